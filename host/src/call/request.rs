@@ -1,0 +1,90 @@
+//! A tool call in neutral words, before any path is resolved or any command parsed.
+
+use serde::{Deserialize, Serialize};
+
+use super::Kind;
+
+/// What a client makes of a payload or of a transcript's row.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Request {
+    /// Empty where the client gives none; the history then assigns one.
+    pub id: String,
+    pub tool: String,
+    /// The tool's input as JSON text.
+    pub input: String,
+    pub cwd: String,
+    /// Milliseconds since 1970.
+    pub time: u64,
+    pub agent: Agent,
+    pub operation: Operation,
+    /// The call that this one repeats or is part of, where a client fires the hook for both.
+    pub parent: Option<String>,
+}
+
+/// Who made a call. The default is the main agent.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Agent {
+    pub id: String,
+    pub kind: String,
+}
+
+/// Paths are as the client gave them: absolute, or relative to the request's cwd.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Operation {
+    Shell { script: String, dialect: Dialect },
+    Read { paths: Vec<String> },
+    Change { edits: Vec<Edit> },
+    Search { path: String },
+    Fetch { urls: Vec<String> },
+    WebSearch { query: String },
+    Spawn { kind: String },
+    Mcp { server: String, tool: String },
+    Other,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Dialect {
+    Posix,
+    PowerShell,
+}
+
+/// A change to one file.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Edit {
+    Write {
+        path: String,
+        content: String,
+    },
+    /// Each replacement applies to the result of the one before.
+    Replace {
+        path: String,
+        replacements: Vec<Replacement>,
+    },
+    /// The file changes in a way that is not computed.
+    Unknown {
+        path: String,
+    },
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Replacement {
+    pub old: String,
+    pub new: String,
+    pub all: bool,
+}
+
+impl Operation {
+    pub fn kind(&self) -> Kind {
+        match self {
+            Self::Shell { .. } => Kind::Shell,
+            Self::Read { .. } => Kind::Read,
+            Self::Change { edits } if matches!(edits.as_slice(), [Edit::Write { .. }]) => Kind::Write,
+            Self::Change { .. } => Kind::Edit,
+            Self::Search { .. } => Kind::Search,
+            Self::Fetch { .. } | Self::WebSearch { .. } => Kind::Fetch,
+            Self::Spawn { .. } => Kind::Spawn,
+            Self::Mcp { .. } => Kind::Mcp,
+            Self::Other => Kind::Other,
+        }
+    }
+}

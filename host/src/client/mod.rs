@@ -1,0 +1,85 @@
+//! The coding agents that call hookrein. Only the folders below know a client's own words.
+
+use std::path::{Path, PathBuf};
+
+use crate::call::{Agent, Request};
+use crate::history::{Entry, ToolResult};
+use crate::verdict::Answer;
+use crate::workspace::GuardedPath;
+
+/// Every client. The first is the default.
+pub const CLIENTS: &[&dyn Client] = &[];
+
+pub fn by_name(name: &str) -> Option<&'static dyn Client> {
+    CLIENTS.iter().copied().find(|client| client.name() == name)
+}
+
+pub trait Client: Sync {
+    /// As given to `--client`.
+    fn name(&self) -> &'static str;
+
+    /// Reads a hook's payload.
+    fn parse(&self, payload: &str) -> anyhow::Result<HookEvent>;
+
+    /// The JSON object that tells the client this before a call.
+    fn answer_before(&self, answer: &Answer) -> String;
+
+    /// The JSON object that gives the agent context after a call, for a client that cannot take it before.
+    fn answer_after(&self, context: &str) -> String;
+
+    /// The transcript files that may have grown since this session's last call.
+    fn transcripts(&self, session: &Session, agent: &Agent) -> Vec<Transcript>;
+
+    /// Whether a transcript that begins with this text is in this client's format.
+    fn recognises(&self, opening: &str) -> bool;
+
+    /// Adds what one line of a transcript records. A line that is not understood adds nothing.
+    fn read_row(&self, row: &[u8], reader: &mut Reader, entries: &mut Vec<Entry>);
+
+    /// The files that register hooks or hold transcripts, not yet resolved through symlinks.
+    fn guarded_paths(&self, home: &Path, root: &Path) -> Vec<GuardedPath>;
+}
+
+/// What a payload reports.
+#[derive(Debug)]
+pub enum HookEvent {
+    Before {
+        session: Session,
+        request: Request,
+    },
+    After {
+        session: Session,
+        request: Request,
+        result: ToolResult,
+    },
+    /// An event that hookrein has no use for.
+    Unused,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Session {
+    pub id: String,
+    pub transcript: Option<PathBuf>,
+    /// The project's folder, where the client names one.
+    pub project: Option<PathBuf>,
+    pub permission_mode: Option<String>,
+    /// An ask reaches the person, and neither lets the call run nor overrides the client's own refusal.
+    pub can_ask: bool,
+    /// Context given before a call reaches the agent.
+    pub takes_context_before: bool,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Transcript {
+    pub path: PathBuf,
+    /// Whose calls it holds.
+    pub agent: Agent,
+}
+
+/// What a client must remember from one row of a transcript to the next. It is saved with the cursor.
+#[derive(Clone, Debug, Default, serde::Serialize, serde::Deserialize)]
+pub struct Reader {
+    pub agent: Agent,
+    /// The last working folder that a row named.
+    pub cwd: String,
+}

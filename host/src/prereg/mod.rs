@@ -1,0 +1,1 @@
+//! Lock files that hold a plan and its tests as they were registered.

@@ -1,0 +1,9 @@
+//! What policies may learn about the disk.
+
+mod files;
+mod git;
+mod guarded;
+
+pub use files::Files;
+pub use git::Git;
+pub use guarded::{GuardedPath, Role, guarded_paths};

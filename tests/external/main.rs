@@ -1,0 +1,11 @@
+//! Tests that need real clients, other toolchains or a registry. `.ci/run` installs those; without them these fail.
+
+#![allow(clippy::expect_used, clippy::indexing_slicing, clippy::panic, clippy::unwrap_used)]
+
+mod authoring;
+mod bundle;
+mod clients;
+mod prereg;
+
+#[path = "../support.rs"]
+mod support;
