@@ -73,6 +73,24 @@ pub struct Replacement {
     pub all: bool,
 }
 
+impl Edit {
+    pub fn path(&self) -> &str {
+        match self {
+            Self::Write { path, .. } | Self::Replace { path, .. } | Self::Unknown { path } => path,
+        }
+    }
+
+    /// The passages that it replaces, and what it puts there.
+    pub fn replacements(&self) -> Vec<(String, String)> {
+        match self {
+            Self::Replace { replacements, .. } => {
+                replacements.iter().map(|part| (part.old.clone(), part.new.clone())).collect()
+            }
+            Self::Write { .. } | Self::Unknown { .. } => Vec::new(),
+        }
+    }
+}
+
 impl Operation {
     pub fn kind(&self) -> Kind {
         match self {

@@ -1,6 +1,13 @@
 //! The coding agents that call hookrein. Only the folders below know a client's own words.
 
+mod claude_code;
+mod json;
+mod payload;
+mod tool;
+
 use std::path::{Path, PathBuf};
+
+use tool::Tool;
 
 use crate::call::{Agent, Request};
 use crate::history::{Entry, ToolResult};
@@ -8,7 +15,7 @@ use crate::verdict::Answer;
 use crate::workspace::GuardedPath;
 
 /// Every client. The first is the default.
-pub const CLIENTS: &[&dyn Client] = &[];
+pub const CLIENTS: &[&dyn Client] = &[&claude_code::ClaudeCode];
 
 pub fn by_name(name: &str) -> Option<&'static dyn Client> {
     CLIENTS.iter().copied().find(|client| client.name() == name)
@@ -35,6 +42,9 @@ pub trait Client: Sync {
 
     /// Adds what one line of a transcript records. A line that is not understood adds nothing.
     fn read_row(&self, row: &[u8], reader: &mut Reader, entries: &mut Vec<Entry>);
+
+    /// The main transcripts of the sessions held in this project, newest first.
+    fn recent_transcripts(&self, home: &Path, root: &Path) -> Vec<PathBuf>;
 
     /// The files that register hooks or hold transcripts, not yet resolved through symlinks.
     fn guarded_paths(&self, home: &Path, root: &Path) -> Vec<GuardedPath>;
@@ -82,4 +92,19 @@ pub struct Reader {
     pub agent: Agent,
     /// The last working folder that a row named.
     pub cwd: String,
+}
+
+fn folder_from_env(variable: &str) -> Option<PathBuf> {
+    std::env::var_os(variable).map(PathBuf::from).filter(|folder| folder.is_absolute())
+}
+
+/// The JSON Lines files at most `depth` levels below a folder.
+fn newest_first(folder: &Path, depth: usize) -> Vec<PathBuf> {
+    let files = walkdir::WalkDir::new(folder).max_depth(depth).into_iter().flatten();
+    let mut files: Vec<_> = files
+        .map(|file| file.path().to_owned())
+        .filter(|path| path.extension().is_some_and(|end| end == "jsonl"))
+        .collect();
+    files.sort_by_cached_key(|path| std::cmp::Reverse(path.metadata().and_then(|file| file.modified()).ok()));
+    files
 }
