@@ -1,0 +1,163 @@
+//! URLs, hosts and mail addresses.
+
+use std::borrow::Cow;
+use std::net::Ipv4Addr;
+use std::ops::Range;
+
+use super::words::{is_name, is_word, leading, runs, tail};
+use super::{Token, TokenKind, part};
+
+/// The longest part before the `@` of an address (RFC 5321), in bytes.
+const MAX_MAILBOX: usize = 64;
+/// A longer URL is traced by this many bytes of its path and query.
+const MAX_PATH: usize = 512;
+
+/// Reports the hosts in one word, each with the URL or address that it is part of.
+pub fn scan<'a>(text: &'a str, word: Range<usize>, found: &mut impl FnMut(Token<'a>)) {
+    for run in runs(text, word.clone(), |byte| is_name(byte) || byte == b'.') {
+        let dotted = part(text, &run).trim_start_matches(['.', '-', '_']);
+        let start = run.end - dotted.len();
+        let name = dotted.trim_end_matches(['.', '-', '_']);
+        let span = start..start + name.len();
+        let (before, after) = (part(text, &(word.start..start)), part(text, &(span.end..word.end)));
+        if name.is_empty() || after.starts_with('@') || !(name.contains('.') || before.ends_with("://")) {
+            continue;
+        }
+        let scheme = scheme_length(before);
+        let mailbox = before.strip_suffix('@').map(mailbox).filter(|mailbox| !mailbox.is_empty());
+        let is_host = match (scheme, mailbox) {
+            (Some(_), _) => !is_user(after),
+            (None, Some(_)) => is_domain(name) || name.parse::<Ipv4Addr>().is_ok(),
+            (None, None) => is_bare_host(name, before),
+        };
+        if !is_host {
+            continue;
+        }
+        let host = host_value(name);
+        let path = path_of(after, scheme.is_none() && mailbox.is_some());
+        if let Some(value) = url_value(&host, path) {
+            let from = start - scheme.unwrap_or_default();
+            found(Token { kind: TokenKind::Url, value: value.into(), span: from..span.end + path.len() });
+        } else if let (None, Some(mailbox)) = (scheme, mailbox) {
+            let span = start - 1 - mailbox.len()..span.end;
+            found(Token { kind: TokenKind::Address, value: lower(part(text, &span)), span });
+        }
+        found(Token { kind: TokenKind::Host, value: host, span });
+    }
+}
+
+/// The normal form of a value that is one URL, address or host.
+pub fn whole(value: &str) -> Option<Cow<'_, str>> {
+    let mut first = None;
+    let word = leading(value, is_word);
+    scan(value, 0..word, &mut |token| {
+        first.get_or_insert(token);
+    });
+    match first {
+        Some(token) if token.span.start == 0 || value.contains("://") || value.starts_with("mailto:") => {
+            Some(token.value)
+        }
+        // A host with an unusual ending is indexed wherever a scheme marks it as one.
+        _ => (value.bytes().all(|b| is_name(b) || b == b'.') && is_domain(value)).then(|| host_value(value)),
+    }
+}
+
+/// The length of the `scheme://` and `user:password@` that the text ends with.
+fn scheme_length(before: &str) -> Option<usize> {
+    let user = if before.ends_with('@') { tail(before, MAX_PATH, |byte| byte != b'/').len() } else { 0 };
+    let scheme = before.get(..before.len() - user)?.strip_suffix("://")?;
+    Some(tail(scheme, 16, |byte| byte.is_ascii_alphanumeric() || byte == b'+').len() + "://".len() + user)
+}
+
+/// Whether this follows the user of `scheme://user:password@host`.
+fn is_user(after: &str) -> bool {
+    after.bytes().take(MAX_PATH).take_while(|byte| !matches!(byte, b'/' | b'?' | b'#')).any(|byte| byte == b'@')
+}
+
+fn mailbox(before: &str) -> &str {
+    tail(before, MAX_MAILBOX, |byte| is_name(byte) || matches!(byte, b'.' | b'+')).trim_start_matches(['.', '-', '+'])
+}
+
+/// The port, path and query after a host, without the punctuation of the sentence around them.
+fn path_of(after: &str, after_user: bool) -> &str {
+    let continues = match after.as_bytes() {
+        [b':', next, ..] => next.is_ascii_digit() || after_user,
+        [b'/', ..] => true,
+        [b'?', ..] => !after_user,
+        _ => false,
+    };
+    let path = if continues { after.get(..after.len().min(MAX_PATH)).unwrap_or_default() } else { "" };
+    path.trim_end_matches(['.', ':', '?'])
+}
+
+fn url_value(host: &str, path: &str) -> Option<String> {
+    let path = path.split('#').next().unwrap_or_default();
+    let (separator, path) = match path.strip_prefix(':') {
+        Some(rest) => match rest.split_at_checked(leading(rest, |byte| byte.is_ascii_digit()))? {
+            ("80" | "443", rest) => ("", rest),
+            // `git@host:owner/name` is the same place as `https://host/owner/name`.
+            ("", rest) => ("/", rest.trim_start_matches('/')),
+            _ => ("", path),
+        },
+        None => ("", path),
+    };
+    let path = path.trim_end_matches('/');
+    let path = path.strip_suffix(".git").unwrap_or(path);
+    (!path.is_empty()).then(|| [host, separator, path].concat())
+}
+
+fn host_value(name: &str) -> Cow<'_, str> {
+    match name.split_once('.') {
+        Some((first, rest)) if first.eq_ignore_ascii_case("www") && rest.contains('.') => lower(rest),
+        _ => lower(name),
+    }
+}
+
+fn lower(text: &str) -> Cow<'_, str> {
+    if text.bytes().any(|byte| byte.is_ascii_uppercase()) { text.to_ascii_lowercase().into() } else { text.into() }
+}
+
+fn is_domain(name: &str) -> bool {
+    name.rsplit_once('.').is_some_and(|(_, ending)| {
+        ending.len() >= 2 && (ending.bytes().all(|byte| byte.is_ascii_alphabetic()) || ending.starts_with("xn--"))
+    })
+}
+
+/// Without a scheme, only its ending tells a host from a file's name or a field of an object.
+fn is_bare_host(name: &str, before: &str) -> bool {
+    let Some((rest, ending)) = name.rsplit_once('.') else { return false };
+    if ending.starts_with(|c: char| c.is_ascii_digit()) {
+        return name.parse::<Ipv4Addr>().is_ok();
+    }
+    if name.contains('_') || !is_domain(name) || (before.ends_with('/') && !before.ends_with("//")) {
+        return false;
+    }
+    let capitalised =
+        !rest.starts_with(|c: char| c.is_ascii_uppercase()) && ending.bytes().any(|b| b.is_ascii_uppercase());
+    match ending.len() {
+        _ if name.get(..4).is_some_and(|first| first.eq_ignore_ascii_case("www.")) => true,
+        _ if capitalised => false,
+        2 => !is_file_ending(&lower(ending)),
+        _ => is_generic_ending(&lower(ending)),
+    }
+}
+
+#[rustfmt::skip]
+fn is_file_ending(ending: &str) -> bool {
+    matches!(
+        ending,
+        "rs" | "py" | "js" | "ts" | "go" | "md" | "sh" | "rb" | "cs" | "kt" | "pl" | "ml" | "hs" | "ex" | "so" | "gz"
+            | "xz" | "db" | "tf" | "ps" | "id" | "ok" | "on" | "is" | "as" | "of" | "fn" | "mk" | "hh" | "mm" | "el"
+    )
+}
+
+#[rustfmt::skip]
+fn is_generic_ending(ending: &str) -> bool {
+    matches!(
+        ending,
+        "com" | "org" | "net" | "edu" | "gov" | "mil" | "biz" | "info" | "dev" | "app" | "xyz" | "top" | "site" | "online"
+            | "cloud" | "tech" | "shop" | "store" | "club" | "live" | "pro" | "space" | "website" | "fun" | "icu" | "vip"
+            | "blog" | "news" | "network" | "systems" | "services" | "tools" | "zone" | "world" | "today" | "travel"
+            | "bank" | "finance" | "onion" | "example" | "invalid" | "internal" | "corp" | "lan"
+    )
+}
