@@ -1,0 +1,181 @@
+//! The neutral record of a tool call.
+
+use crate::{Action, Kind, TargetKind, paths};
+
+/// A tool call that an agent proposes, or proposed earlier. It is the same whichever client made it.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Call {
+    pub id: String,
+    pub kind: Kind,
+    /// The client's own name for the tool. An MCP tool is `mcp__SERVER__TOOL` in every client.
+    pub tool: String,
+    pub cwd: String,
+    /// The project's folder. A `cd` by the agent does not change it.
+    pub root: String,
+    /// Milliseconds since 1970, UTC. It is the only clock that a policy has.
+    pub time: u64,
+    pub commands: Vec<Command>,
+    pub effects: Vec<Effect>,
+}
+
+/// One simple command of a shell line.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Command {
+    /// Its words, with quotes, wrappers such as `sudo` and known variables resolved.
+    pub argv: Vec<String>,
+    pub cwd: String,
+    /// Its standard input, where that is literal text.
+    pub stdin: Option<String>,
+    /// The indexes of the earlier commands that must succeed for it to run.
+    pub requires: Vec<u32>,
+    /// If the whole line succeeded, then this command ran and succeeded.
+    pub decisive: bool,
+    pub attributes: Attributes,
+}
+
+/// One thing that a call would do. An edit tool, a patch, `sed -i` and `tee` all arrive as the same `Modify`.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Effect {
+    pub action: Action,
+    pub target: Target,
+    /// It covers everything below the target too.
+    pub tree: bool,
+    /// False if the target depends on something unknown. It is then the folder that the known part names.
+    pub certain: bool,
+    /// For `Opaque`: why, in words for a person.
+    pub reason: Option<String>,
+    /// The index of the command that causes it. See [`Call::command_of`].
+    pub command: Option<u32>,
+    /// The indexes of the earlier effects whose data flows into this one. See [`Call::sources_of`].
+    pub sources: Vec<u32>,
+    pub attributes: Attributes,
+}
+
+/// What an effect acts on.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Target {
+    pub kind: TargetKind,
+    /// As the call spelled it.
+    pub written: String,
+    /// A path is absolute and leads through symlinks; a URL is whole.
+    pub resolved: String,
+    /// The machine that it lies on, in lower case, if that is known and is not this file system.
+    pub host: Option<String>,
+}
+
+/// Names and values, for what only some records have. A name may repeat.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Attributes(pub Vec<(String, String)>);
+
+impl Attributes {
+    /// The first value of a name.
+    pub fn get(&self, name: &str) -> Option<&str> {
+        self.0.iter().find(|(key, _)| key == name).map(|(_, value)| value.as_str())
+    }
+
+    /// Every value of a name.
+    pub fn all<'a>(&'a self, name: &'a str) -> impl Iterator<Item = &'a str> {
+        self.0.iter().filter(move |(key, _)| key == name).map(|(_, value)| value.as_str())
+    }
+
+    /// Whether a flag, such as `append`, is set.
+    pub fn flag(&self, name: &str) -> bool {
+        self.get(name) == Some("true")
+    }
+}
+
+impl Call {
+    /// The effects with this action.
+    pub fn effects_of(&self, action: Action) -> impl Iterator<Item = &Effect> {
+        self.effects.iter().filter(move |effect| effect.action == action)
+    }
+
+    /// The effects that change something on this file system.
+    pub fn path_changes(&self) -> impl Iterator<Item = &Effect> {
+        self.effects.iter().filter(|effect| effect.action.is_change() && effect.path().is_some())
+    }
+
+    /// The commands that run this program, from whatever folder.
+    pub fn commands_of<'a>(&'a self, program: &'a str) -> impl Iterator<Item = &'a Command> {
+        self.commands.iter().filter(move |command| command.program() == program)
+    }
+
+    /// The command that causes an effect.
+    pub fn command_of(&self, effect: &Effect) -> Option<&Command> {
+        self.commands.get(effect.command? as usize)
+    }
+
+    /// The effects whose data reaches this one, directly or through others, in the call's order.
+    pub fn sources_of(&self, effect: &Effect) -> Vec<&Effect> {
+        let mut reached = vec![false; self.effects.len()];
+        let mut pending = effect.sources.clone();
+        while let Some(index) = pending.pop() {
+            if let (Some(seen @ false), Some(source)) =
+                (reached.get_mut(index as usize), self.effects.get(index as usize))
+            {
+                *seen = true;
+                pending.extend(&source.sources);
+            }
+        }
+        self.effects.iter().zip(reached).filter_map(|(source, seen)| seen.then_some(source)).collect()
+    }
+
+    /// A path as a message should show it: relative to the project if it lies inside.
+    pub fn display_path<'a>(&self, path: &'a str) -> &'a str {
+        match paths::relative(path, &self.root) {
+            Some("") => ".",
+            Some(inside) => inside,
+            None => path,
+        }
+    }
+
+    /// The server and the tool of an MCP call.
+    pub fn mcp(&self) -> Option<(&str, &str)> {
+        self.tool.strip_prefix("mcp__")?.split_once("__")
+    }
+}
+
+impl Command {
+    /// The program's name without its folder: `git` for `/usr/bin/git`.
+    pub fn program(&self) -> &str {
+        self.argv.first().map_or("", |first| paths::name(first))
+    }
+
+    /// The words after the program.
+    pub fn args(&self) -> impl DoubleEndedIterator<Item = &str> + Clone {
+        self.argv.iter().skip(1).map(String::as_str)
+    }
+
+    /// Whether one of the arguments is exactly this.
+    pub fn has_arg(&self, word: &str) -> bool {
+        self.args().any(|arg| arg == word)
+    }
+
+    /// The arguments that do not start with a dash, and all after `--`. An option's separate value is among them.
+    pub fn operands(&self) -> impl Iterator<Item = &str> {
+        let before = self.args().take_while(|arg| *arg != "--").filter(|arg| !arg.starts_with('-'));
+        before.chain(self.args().skip_while(|arg| *arg != "--").skip(1))
+    }
+}
+
+impl Effect {
+    /// The resolved path, if the target is on this file system.
+    pub fn path(&self) -> Option<&str> {
+        (self.target.kind == TargetKind::Path).then_some(&self.target.resolved)
+    }
+
+    /// Whether it acts on this absolute path, itself or as part of a tree.
+    pub fn covers(&self, path: &str) -> bool {
+        self.path().is_some_and(|own| own == path || self.tree && paths::within(path, own))
+    }
+}
+
+impl Action {
+    /// The actions that change their target.
+    pub const CHANGES: [Self; 6] = [Self::Create, Self::Modify, Self::Delete, Self::Move, Self::Link, Self::Chmod];
+
+    /// Whether it is one of [`Action::CHANGES`].
+    pub fn is_change(self) -> bool {
+        Self::CHANGES.contains(&self)
+    }
+}

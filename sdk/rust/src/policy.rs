@@ -1,0 +1,95 @@
+//! The trait, and the steps that the component and the harness both run.
+
+use std::borrow::Cow;
+
+use serde::de::DeserializeOwned;
+
+use crate::{Action, Call, Judgement, Kind, ProblemKind, Result, Rule, settings};
+
+/// A pure function of the call, its settings, the session's history and the project's files.
+pub trait Policy {
+    /// Read from the config's `settings` table; `()` if there are none. An unknown key is an error at any depth,
+    /// without `deny_unknown_fields` (except inside a `flatten` field or an enum with data).
+    type Settings: DeserializeOwned;
+
+    /// Lower-case letters, digits and dashes.
+    const NAME: &str;
+
+    /// Every rule that it may report.
+    const RULES: &[Rule];
+
+    /// It sees only the calls that match one of these, or all if there is none. A call it never sees costs nothing.
+    const TRIGGERS: &[Trigger] = &[];
+
+    /// What it reads beyond the call.
+    const NEEDS: &[Need] = &[];
+
+    /// A sentence for each top-level setting, shown by `hookrein inspect`.
+    const SETTINGS_HELP: &[(&str, &str)] = &[];
+
+    /// Runs when the config is loaded. Override it to check settings, or to make rules and triggers from them. The
+    /// error is shown to the person.
+    fn configure(_settings: &Self::Settings) -> Result<Configuration, String> {
+        Ok(Configuration::of::<Self>())
+    }
+
+    /// Judges one call. An error is reported as "could not judge", and the findings so far still count. The problem
+    /// `Unavailable` only ends the evaluation, since a recording without files is no fault.
+    fn evaluate(call: &Call, settings: &Self::Settings, judgement: &mut Judgement) -> Result;
+}
+
+/// What a policy does with one set of settings.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Configuration {
+    pub rules: Vec<Rule>,
+    pub triggers: Vec<Trigger>,
+}
+
+impl Configuration {
+    /// The policy's `RULES` and `TRIGGERS`.
+    pub fn of<P: Policy + ?Sized>() -> Self {
+        Self { rules: P::RULES.to_vec(), triggers: P::TRIGGERS.to_vec() }
+    }
+}
+
+/// A sort of call that a policy wants to see.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Trigger {
+    Kind(Kind),
+    /// A call with such an effect.
+    Action(Action),
+    /// A shell line that runs this program.
+    Program(Cow<'static, str>),
+    /// Any call by a subagent.
+    Subagent,
+}
+
+impl Trigger {
+    /// A shell line that runs this program.
+    pub const fn program(name: &'static str) -> Self {
+        Self::Program(Cow::Borrowed(name))
+    }
+}
+
+/// An import that must be asked for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Need {
+    /// The [`history`](crate::history) module.
+    History,
+    /// The [`files`](crate::files) and [`git`](crate::git) modules.
+    Files,
+}
+
+pub fn configure<P: Policy>(json: &str) -> Result<Configuration, String> {
+    P::configure(&settings::check(json)?)
+}
+
+pub fn evaluate<P: Policy>(call: &Call, json: &str) -> Judgement {
+    let mut judgement = Judgement::default();
+    match settings::parse(json).map(|settings| P::evaluate(call, &settings, &mut judgement)) {
+        Ok(Err(problem)) if problem.kind != ProblemKind::Unavailable => judgement.cannot_judge(problem.message),
+        Ok(_) => {}
+        Err(reason) => judgement.cannot_judge(reason),
+    }
+    judgement
+}
