@@ -1,1 +1,43 @@
+//! The clients: what is read from them, what they are told, and how the hook is registered.
 
+mod captures;
+mod edits;
+mod install;
+mod vocabulary;
+
+use std::path::Path;
+
+use hookrein::call::{Call, Request, Site, understand};
+use hookrein::client::{self, HookEvent};
+use serde_json::{Value, json};
+
+const CLIENTS: [&str; 3] = ["claude-code", "codex", "gemini-cli"];
+
+fn payload(client: &str, cwd: &Path, tool: &str, input: Value) -> Value {
+    let event = client::by_name(client).unwrap().setup().events[0];
+    json!({"session_id": "s", "cwd": cwd, "hook_event_name": event, "tool_name": tool, "tool_input": input})
+}
+
+fn request(client: &str, payload: &Value) -> Request {
+    match client::by_name(client).unwrap().parse(&payload.to_string()).unwrap() {
+        HookEvent::Before { request, .. } => request,
+        other => panic!("{other:?}"),
+    }
+}
+
+fn live(root: &Path) -> Site {
+    Site { root: root.to_str().unwrap().into(), live: true, ..Site::default() }
+}
+
+/// Each effect as its action and its target, relative to the project.
+fn effects(call: &Call) -> Vec<String> {
+    let inside = format!("{}/", call.root);
+    call.effects
+        .iter()
+        .map(|effect| format!("{} {}", effect.action, effect.target.resolved.replace(&inside, "")))
+        .collect()
+}
+
+fn effects_of(client: &str, root: &Path, tool: &str, input: Value) -> Vec<String> {
+    effects(&understand(&request(client, &payload(client, root, tool, input)), &live(root)))
+}

@@ -1,1 +1,3 @@
+//! The real clients, each set up by `hookrein install` alone.
 
+pub mod drive;

@@ -3,8 +3,8 @@
 use std::io::ErrorKind;
 use std::path::Path;
 
-use super::{Call, Edit, Operation, Replacement, Request, Site};
-use crate::disk;
+use super::{Action, Call, Edit, Effect, Operation, Replacement, Request, Site, TargetKind, hunks};
+use crate::{client, disk};
 
 /// Bytes. A file that is larger, before or after, is unknown.
 pub const FILE_LIMIT: usize = 4 << 20;
@@ -26,11 +26,18 @@ pub struct Change {
 }
 
 /// Each file that the call would write.
-pub fn changes(request: &Request, _call: &Call, site: &Site) -> Vec<Change> {
+pub fn changes(request: &Request, call: &Call, site: &Site) -> Vec<Change> {
     let mut files = Files { site, changes: Vec::new() };
     if let Operation::Change { edits } = &request.operation {
         edits.iter().for_each(|edit| files.apply(edit, &request.cwd));
     }
+    for command in &call.commands {
+        client::edits_by(command).iter().flatten().for_each(|edit| files.apply(edit, &command.cwd));
+    }
+    call.effects
+        .iter()
+        .filter(|effect| effect.command.is_some())
+        .for_each(|effect| files.write_literally(effect, call));
     files.changes
 }
 
@@ -42,14 +49,42 @@ struct Files<'a> {
 
 impl Files<'_> {
     fn apply(&mut self, edit: &Edit, cwd: &str) {
-        let mut change = self.take(self.site.path(cwd, edit.path()).resolved);
+        let mut change = self.take(edit.target(cwd, self.site).resolved);
         change.replacements.extend(edit.replacements());
-        change.after = match edit {
-            Edit::Write { content, .. } if content.len() <= FILE_LIMIT => Content::Text(content.clone()),
-            Edit::Replace { replacements, .. } => {
-                replacements.iter().try_fold(change.after, replace).unwrap_or(Content::Unknown)
-            }
-            Edit::Write { .. } | Edit::Unknown { .. } => Content::Unknown,
+        let after = match (edit, std::mem::replace(&mut change.after, Content::Absent)) {
+            (Edit::Write { content, .. }, _) => Some(Content::Text(content.clone())),
+            (Edit::Replace { replacements, .. }, file) => replacements.iter().try_fold(file, replace),
+            (Edit::Patch { hunks, .. }, Content::Text(text)) => hunks::apply(&text, hunks).map(Content::Text),
+            (Edit::Delete { .. }, _) => Some(Content::Absent),
+            (Edit::Patch { .. } | Edit::Unknown { .. }, _) => None,
+        };
+        if let Edit::Patch { to: Some(to), .. } = edit {
+            let replacements = std::mem::take(&mut change.replacements);
+            self.changes.push(change);
+            change = Change { replacements, ..self.take(self.site.path(cwd, to).resolved) };
+        }
+        let too_large = |after: &Content| matches!(after, Content::Text(text) if text.len() > FILE_LIMIT);
+        change.after = after.filter(|after| !too_large(after)).unwrap_or(Content::Unknown);
+        self.changes.push(change);
+    }
+
+    /// A shell line that writes or appends known text. With a second change to the file, the result would depend on
+    /// which commands run.
+    fn write_literally(&mut self, effect: &Effect, call: &Call) {
+        let path = &effect.target.resolved;
+        let writes = matches!(effect.action, Action::Create | Action::Modify) && effect.target.kind == TargetKind::Path;
+        let Some(data) = effect.attribute("data").filter(|_| writes && effect.certain && !effect.tree) else { return };
+        let changing =
+            call.effects.iter().filter(|other| other.action.changes_target() && other.action != Action::Chmod);
+        let is_alone = changing.filter(|other| other.target.resolved == *path).count() == 1;
+        if !is_alone || self.changes.iter().any(|change| change.path == *path) {
+            return;
+        }
+        let mut change = self.take(path.clone());
+        change.after = match (change.after, effect.attribute("append")) {
+            (Content::Text(text), Some(_)) => Content::Text(text + data),
+            (Content::Unknown, Some(_)) => Content::Unknown,
+            _ => Content::Text(data.into()),
         };
         self.changes.push(change);
     }
@@ -85,7 +120,11 @@ fn replace(file: Content, Replacement { old, new, all }: &Replacement) -> Option
     // Clients match whatever the line ends, and keep those of the file.
     let crlf = text.split_once('\n').is_some_and(|(line, _)| line.ends_with('\r'));
     let fitted = |part: &str| if crlf { part.replace("\r\n", "\n").replace('\n', "\r\n") } else { part.to_owned() };
-    let (old, new) = (fitted(old), fitted(new));
+    // A file with both kinds of line end may hold the passage just as it was given.
+    let (old, new) = match fitted(old) {
+        fitting if text.contains(&fitting) => (fitting, fitted(new)),
+        _ => (old.clone(), new.clone()),
+    };
     let matches = text.matches(&old).count();
     let size = (text.len() - matches * old.len()).saturating_add(matches.saturating_mul(new.len()));
     let accepted = old != new && (matches == 1 || (*all && matches > 1));

@@ -1,13 +1,15 @@
 //! The neutral record of a tool call, and how a client's request becomes one.
 
 pub mod change;
+mod edited;
 mod effect;
+mod hunks;
 mod request;
 mod site;
 mod understand;
 
 pub use effect::{Action, Attributes, Effect, Target, TargetKind};
-pub use request::{Agent, Dialect, Edit, Operation, Replacement, Request};
+pub use request::{Agent, Dialect, Edit, Hunk, Line, Operation, Replacement, Request};
 use serde::{Deserialize, Serialize};
 pub use site::Site;
 pub use understand::understand;

@@ -60,6 +60,15 @@ pub enum Edit {
         path: String,
         replacements: Vec<Replacement>,
     },
+    /// The hunks apply in order, each below the one before. With `to`, the result goes there and the file is removed.
+    Patch {
+        path: String,
+        hunks: Vec<Hunk>,
+        to: Option<String>,
+    },
+    Delete {
+        path: String,
+    },
     /// The file changes in a way that is not computed.
     Unknown {
         path: String,
@@ -73,10 +82,47 @@ pub struct Replacement {
     pub all: bool,
 }
 
+/// Lines that are found by their text, and those that take their place.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Hunk {
+    /// Lines that stand somewhere above it, in this order.
+    pub landmarks: Vec<String>,
+    pub lines: Vec<Line>,
+    /// It reaches the end of the file.
+    pub at_end: bool,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Line {
+    Kept(String),
+    Removed(String),
+    Added(String),
+}
+
+impl Line {
+    pub fn before(&self) -> Option<&str> {
+        match self {
+            Self::Kept(text) | Self::Removed(text) => Some(text),
+            Self::Added(_) => None,
+        }
+    }
+
+    pub fn after(&self) -> Option<&str> {
+        match self {
+            Self::Kept(text) | Self::Added(text) => Some(text),
+            Self::Removed(_) => None,
+        }
+    }
+}
+
 impl Edit {
     pub fn path(&self) -> &str {
         match self {
-            Self::Write { path, .. } | Self::Replace { path, .. } | Self::Unknown { path } => path,
+            Self::Write { path, .. }
+            | Self::Replace { path, .. }
+            | Self::Patch { path, .. }
+            | Self::Delete { path }
+            | Self::Unknown { path } => path,
         }
     }
 
@@ -86,7 +132,13 @@ impl Edit {
             Self::Replace { replacements, .. } => {
                 replacements.iter().map(|part| (part.old.clone(), part.new.clone())).collect()
             }
-            Self::Write { .. } | Self::Unknown { .. } => Vec::new(),
+            Self::Patch { hunks, .. } => {
+                let side = |hunk: &Hunk, of: fn(&Line) -> Option<&str>| {
+                    hunk.lines.iter().filter_map(of).collect::<Vec<_>>().join("\n")
+                };
+                hunks.iter().map(|hunk| (side(hunk, Line::before), side(hunk, Line::after))).collect()
+            }
+            Self::Write { .. } | Self::Delete { .. } | Self::Unknown { .. } => Vec::new(),
         }
     }
 }

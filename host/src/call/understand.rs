@@ -2,12 +2,9 @@
 
 use std::path::Path;
 
-use super::{Action, Call, Edit, Effect, Operation, Request, Site, Target, TargetKind};
+use super::{Action, Call, Effect, Operation, Request, Site, Target, TargetKind, edited};
 use crate::shell::{self, Analysis};
 use crate::text;
-
-/// Bytes of a file's new text that an effect carries. The rest is in the call's changes.
-const WRITTEN_LIMIT: usize = 64 << 10;
 
 /// Bytes of what is sent to a service that an effect carries. More is reported as opaque.
 const SENT_LIMIT: usize = 1 << 20;
@@ -16,11 +13,19 @@ pub fn understand(request: &Request, site: &Site) -> Call {
     let cwd = &request.cwd;
     let only = |effects| Analysis { effects, ..Analysis::default() };
     let analysis = match &request.operation {
-        Operation::Shell { script, dialect } => shell::analyse(script, *dialect, cwd, site),
+        Operation::Shell { script, dialect } => {
+            let mut analysis = shell::analyse(script, *dialect, cwd, site);
+            edited::add_patches(&mut analysis, site);
+            analysis
+        }
         Operation::Read { paths } => {
             only(paths.iter().map(|path| Effect::new(Action::Read, site.path(cwd, path))).collect())
         }
-        Operation::Change { edits } => only(edits.iter().map(|edit| edited(edit, cwd, site)).collect()),
+        Operation::Change { edits } => {
+            let mut effects = Vec::new();
+            edited::add_effects(edits, cwd, site, &mut effects);
+            only(effects)
+        }
         Operation::Search { path } => only(vec![searched(site.path(cwd, path), site)]),
         Operation::Fetch { urls } => {
             only(urls.iter().map(|url| Effect::new(Action::Fetch, Target::url(url))).collect())
@@ -39,20 +44,6 @@ pub fn understand(request: &Request, site: &Site) -> Call {
         time: request.time,
         commands: analysis.commands,
         effects: analysis.effects,
-    }
-}
-
-fn edited(edit: &Edit, cwd: &str, site: &Site) -> Effect {
-    let target = site.path(cwd, edit.path());
-    let is_new = site.live && matches!(Path::new(&target.resolved).try_exists(), Ok(false));
-    let effect = Effect::new(if is_new { Action::Create } else { Action::Modify }, target);
-    match edit {
-        Edit::Write { content, .. } => effect.with("data", text::shorten(content, WRITTEN_LIMIT)),
-        Edit::Replace { replacements, .. } => {
-            let new: Vec<_> = replacements.iter().map(|part| part.new.as_str()).collect();
-            effect.with("data", text::shorten(&new.join("\n"), WRITTEN_LIMIT))
-        }
-        Edit::Unknown { .. } => effect,
     }
 }
 

@@ -50,6 +50,10 @@ impl<'a> Object<'a> {
         matches!(self.raw(key), Some("true" | "\"true\""))
     }
 
+    pub fn keys(&self) -> impl Iterator<Item = &str> {
+        self.0.keys().map(|key| &*key.0)
+    }
+
     pub fn object(&self, key: &str) -> Self {
         self.get(key).unwrap_or_default()
     }
@@ -57,6 +61,11 @@ impl<'a> Object<'a> {
     pub fn objects(&self, key: &str) -> Vec<Self> {
         self.raw(key).map(objects).unwrap_or_default()
     }
+}
+
+/// Hands a transcript's row to `read` as text that parses if the row is JSON in any client's eyes.
+pub fn with_row(row: &[u8], read: impl FnOnce(&str)) {
+    read(&well_formed(crate::text::without_bom(&String::from_utf8_lossy(row))));
 }
 
 /// The objects in a list.

@@ -1,21 +1,28 @@
 //! The coding agents that call hookrein. Only the folders below know a client's own words.
 
 mod claude_code;
+mod codex;
+mod gemini_cli;
 mod json;
 mod payload;
+pub mod setup;
 mod tool;
 
+use std::collections::BTreeMap;
+use std::io::{BufRead, BufReader};
 use std::path::{Path, PathBuf};
 
+pub use codex::edits_by;
+use setup::Setup;
 use tool::Tool;
 
 use crate::call::{Agent, Request};
 use crate::history::{Entry, ToolResult};
 use crate::verdict::Answer;
-use crate::workspace::GuardedPath;
+use crate::workspace::{GuardedPath, Role};
 
 /// Every client. The first is the default.
-pub const CLIENTS: &[&dyn Client] = &[&claude_code::ClaudeCode];
+pub const CLIENTS: &[&dyn Client] = &[&claude_code::ClaudeCode, &codex::Codex, &gemini_cli::GeminiCli];
 
 pub fn by_name(name: &str) -> Option<&'static dyn Client> {
     CLIENTS.iter().copied().find(|client| client.name() == name)
@@ -24,6 +31,9 @@ pub fn by_name(name: &str) -> Option<&'static dyn Client> {
 pub trait Client: Sync {
     /// As given to `--client`.
     fn name(&self) -> &'static str;
+
+    /// Where and how the hook is registered.
+    fn setup(&self) -> &'static Setup;
 
     /// Reads a hook's payload.
     fn parse(&self, payload: &str) -> anyhow::Result<HookEvent>;
@@ -92,19 +102,54 @@ pub struct Reader {
     pub agent: Agent,
     /// The last working folder that a row named.
     pub cwd: String,
+    /// A person types this session's prompts, by the word of a row that opens it.
+    pub attended: bool,
+    /// The calls that await a later row, in the client's own terms.
+    pub open: BTreeMap<String, String>,
 }
 
 fn folder_from_env(variable: &str) -> Option<PathBuf> {
     std::env::var_os(variable).map(PathBuf::from).filter(|folder| folder.is_absolute())
 }
 
-/// The JSON Lines files at most `depth` levels below a folder.
-fn newest_first(folder: &Path, depth: usize) -> Vec<PathBuf> {
-    let files = walkdir::WalkDir::new(folder).max_depth(depth).into_iter().flatten();
+/// The JSON Lines files at most `depth` levels below any of the folders.
+fn newest_first(folders: impl IntoIterator<Item = PathBuf>, depth: usize) -> Vec<PathBuf> {
+    let files = folders.into_iter().flat_map(|folder| walkdir::WalkDir::new(folder).max_depth(depth)).flatten();
     let mut files: Vec<_> = files
         .map(|file| file.path().to_owned())
         .filter(|path| path.extension().is_some_and(|end| end == "jsonl"))
         .collect();
     files.sort_by_cached_key(|path| std::cmp::Reverse(path.metadata().and_then(|file| file.modified()).ok()));
     files
+}
+
+/// Whether a transcript is that of a main agent whose first working folder lies in the project.
+fn began_in(client: &dyn Client, transcript: &Path, root: &Path) -> bool {
+    let Ok((file, _)) = crate::disk::open_regular(transcript) else { return false };
+    let mut rows = BufReader::new(file).split(b'\n').map_while(Result::ok);
+    let mut reader = Reader::default();
+    while reader.cwd.is_empty()
+        && let Some(row) = rows.next()
+    {
+        client.read_row(&row, &mut reader, &mut Vec::new());
+    }
+    reader.agent.id.is_empty() && Path::new(&reader.cwd).starts_with(root)
+}
+
+/// A session's own transcript, and those in `folder` that are named `PREFIX` + a subagent's id + `.jsonl`.
+fn with_subagents(main: &Path, folder: &Path, prefix: &str, caller: &Agent) -> Vec<Transcript> {
+    let subagents = std::fs::read_dir(folder).into_iter().flatten().flatten().filter_map(|file| {
+        let id = file.file_name().to_str()?.strip_prefix(prefix)?.strip_suffix(".jsonl")?.to_owned();
+        let agent = if id == caller.id { caller.clone() } else { Agent { id, kind: String::new() } };
+        Some(Transcript { path: file.path(), agent })
+    });
+    std::iter::once(Transcript { path: main.into(), agent: Agent::default() }).chain(subagents).collect()
+}
+
+fn guarded_keys(path: PathBuf, keys: &'static [&'static str]) -> GuardedPath {
+    GuardedPath { path, tree: false, role: Role::Registration, keys }
+}
+
+fn guarded_tree(path: PathBuf, role: Role) -> GuardedPath {
+    GuardedPath { path, tree: true, role, keys: &[] }
 }

@@ -49,6 +49,11 @@ impl<'a> Payload<'a> {
     }
 }
 
+/// What a client that cannot ask is told. An ask there would let the call run, so it denies.
+pub fn denial(answer: &Answer) -> Option<&String> {
+    answer.stop.as_ref().map(|(Stop::Ask(reason) | Stop::Deny(reason))| reason)
+}
+
 /// An answer with everything for the agent under `hookSpecificOutput`.
 pub fn specific_answer(event: &str, answer: &Answer) -> String {
     let mut specific = Map::new();

@@ -25,7 +25,28 @@ impl Tool {
 /// Joins as text, since a recording may come from Windows.
 fn join(folder: &str, path: &str) -> String {
     let absolute = path.starts_with(['/', '\\']) || path.get(1..2) == Some(":");
-    if absolute || folder.is_empty() { path.into() } else { format!("{}/{path}", folder.trim_end_matches('/')) }
+    if absolute || matches!(folder, "" | ".") {
+        path.into()
+    } else {
+        format!("{}/{path}", folder.trim_end_matches('/'))
+    }
+}
+
+/// A path without the folders that a `..` cancels. A client that does this first follows no symlink among them.
+pub fn collapsed(path: &str) -> String {
+    let mut names: Vec<&str> = Vec::new();
+    for name in path.split('/') {
+        match (name, names.as_slice()) {
+            ("." | "", [_, ..]) | ("..", [""]) => {}
+            ("..", [.., last]) if !matches!(*last, "." | "..") => drop(names.pop()),
+            _ => names.push(name),
+        }
+    }
+    match names.as_slice() {
+        [] => ".".into(),
+        [""] if !path.is_empty() => "/".into(),
+        _ => names.join("/"),
+    }
 }
 
 pub fn shell(script: String) -> Operation {
@@ -40,13 +61,12 @@ pub fn change(edit: Edit) -> Operation {
     Operation::Change { edits: vec![edit] }
 }
 
-/// From `file_path` and `content`.
-pub fn write(input: &Object) -> Option<Operation> {
-    let path = input.text("file_path")?;
-    Some(change(match input.text("content") {
+/// From `content`.
+pub fn write(path: String, input: &Object) -> Operation {
+    change(match input.text("content") {
         Some(content) => Edit::Write { path, content },
         None => Edit::Unknown { path },
-    }))
+    })
 }
 
 /// From the `old_string` and `new_string` of each part. `all` names the flag that replaces every match.
@@ -66,13 +86,24 @@ pub fn search(path: Option<String>) -> Operation {
 
 /// A search for names, which reaches as far as the folders that its pattern spells out.
 pub fn glob(folder: Option<String>, pattern: &str) -> Operation {
-    let folder = folder.unwrap_or_default();
-    let literal = pattern.split(['*', '?', '[', '{']).next().unwrap_or_default();
-    search(Some(match literal.rsplit_once('/') {
+    search(Some(folder_of_pattern(folder.unwrap_or_default(), pattern)))
+}
+
+pub const WILDCARDS: [char; 4] = ['*', '?', '[', '{'];
+
+/// The deepest folder that holds every match of a pattern that starts from `folder`.
+pub fn folder_of_pattern(folder: String, pattern: &str) -> String {
+    match pattern.split(WILDCARDS).next().and_then(|literal| literal.rsplit_once('/')) {
         Some(("", _)) => "/".into(),
         Some((named, _)) => join(&folder, named),
         None => folder,
-    }))
+    }
+}
+
+/// The local path in a `file:` URL. Other text is a path already.
+pub fn path_in(text: String) -> String {
+    let Some(path) = text.strip_prefix("file://") else { return text };
+    percent_encoding::percent_decode_str(path).decode_utf8_lossy().into_owned()
 }
 
 /// From a name of the form `mcp__SERVER__TOOL`.

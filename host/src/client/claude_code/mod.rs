@@ -1,50 +1,38 @@
 //! Claude Code.
 
+mod setup;
 mod tools;
 mod transcript;
 
-use std::fs;
 use std::path::{Path, PathBuf};
 
 use super::json::{self, Object};
 use super::payload::{self, Payload};
+use super::setup::Setup;
 use super::{Client, HookEvent, Reader, Session, Transcript};
 use crate::call::Agent;
 use crate::history::{Entry, Outcome, ToolResult};
 use crate::verdict::Answer;
-use crate::workspace::{GuardedPath, Role};
+use crate::workspace::GuardedPath;
 
 pub struct ClaudeCode;
 
-const MANAGED_FOLDER: &str =
-    if cfg!(target_os = "macos") { "/Library/Application Support/ClaudeCode" } else { "/etc/claude-code" };
-
-/// The settings that register the hook, switch it off, or change the environment that it finds its files by.
-const HOOK_KEYS: &[&str] = &[
-    "hooks",
-    "disableAllHooks",
-    "allowManagedHooksOnly",
-    "enabledPlugins.hookrein*",
-    "env.HOOKREIN_*",
-    "env.XDG_*",
-    "env.HOME",
-    "env.CLAUDE_PROJECT_DIR",
-    "env.CLAUDE_CONFIG_DIR",
-];
-
-fn user_folder(home: &Path) -> PathBuf {
-    super::folder_from_env("CLAUDE_CONFIG_DIR").unwrap_or_else(|| home.join(".claude"))
-}
+/// Characters of a project's path that the name of its folder keeps.
+const SLUG_LIMIT: usize = 200;
 
 impl Client for ClaudeCode {
     fn name(&self) -> &'static str {
         "claude-code"
     }
 
+    fn setup(&self) -> &'static Setup {
+        &setup::SETUP
+    }
+
     fn parse(&self, payload: &str) -> anyhow::Result<HookEvent> {
         let payload = json::well_formed(payload);
         let payload = Payload::parse(&payload)?;
-        if !matches!(payload.event.as_str(), "PreToolUse" | "PostToolUse" | "PostToolUseFailure") {
+        if !self.setup().events.contains(&payload.event.as_str()) {
             return Ok(HookEvent::Unused);
         }
         let mut session = payload.session(Some("CLAUDE_PROJECT_DIR"));
@@ -54,7 +42,7 @@ impl Client for ClaudeCode {
         let request = payload.request(tools::translate)?;
         let (outcome, text) = match payload.event.as_str() {
             "PreToolUse" => return Ok(HookEvent::Before { session, request }),
-            "PostToolUse" => (Outcome::Ok, tools::shown(&request.operation, payload.fields.raw("tool_response"))),
+            "PostToolUse" => tools::shown(&request.operation, payload.fields.raw("tool_response")),
             _ => (Outcome::Failed, payload.fields.text("error").unwrap_or_default()),
         };
         Ok(HookEvent::After { session, request, result: ToolResult { outcome: Some(outcome), text } })
@@ -70,13 +58,7 @@ impl Client for ClaudeCode {
 
     fn transcripts(&self, session: &Session, agent: &Agent) -> Vec<Transcript> {
         let Some(main) = &session.transcript else { return Vec::new() };
-        let files = fs::read_dir(main.with_extension("").join("subagents")).into_iter().flatten().flatten();
-        let subagents = files.filter_map(|file| {
-            let id = file.file_name().to_str()?.strip_prefix("agent-")?.strip_suffix(".jsonl")?.to_owned();
-            let agent = if id == agent.id { agent.clone() } else { Agent { id, kind: String::new() } };
-            Some(Transcript { path: file.path(), agent })
-        });
-        std::iter::once(Transcript { path: main.clone(), agent: Agent::default() }).chain(subagents).collect()
+        super::with_subagents(main, &main.with_extension("").join("subagents"), "agent-", agent)
     }
 
     fn recognises(&self, opening: &str) -> bool {
@@ -96,22 +78,17 @@ impl Client for ClaudeCode {
     }
 
     fn recent_transcripts(&self, home: &Path, root: &Path) -> Vec<PathBuf> {
+        // A project's folder is named after its path. One that extends the name may be a subfolder or a neighbour.
         let slug = root.to_string_lossy().replace(|c: char| !c.is_ascii_alphanumeric(), "-");
-        super::newest_first(&user_folder(home).join("projects").join(slug), 1)
+        let slug = slug.get(..SLUG_LIMIT).unwrap_or(&slug);
+        let folders = std::fs::read_dir(setup::user_folder(home).join("projects")).into_iter().flatten().flatten();
+        let folders = folders.filter(|folder| folder.file_name().to_string_lossy().starts_with(slug));
+        let mut sessions = super::newest_first(folders.map(|folder| folder.path()), 1);
+        sessions.retain(|session| super::began_in(self, session, root));
+        sessions
     }
 
     fn guarded_paths(&self, home: &Path, root: &Path) -> Vec<GuardedPath> {
-        let (user, project) = (user_folder(home), root.join(".claude"));
-        let file = |path, keys| GuardedPath { path, tree: false, role: Role::Registration, keys };
-        let tree = |path, role| GuardedPath { path, tree: true, role, keys: &[] };
-        vec![
-            file(user.join("settings.json"), HOOK_KEYS),
-            file(project.join("settings.json"), HOOK_KEYS),
-            file(project.join("settings.local.json"), HOOK_KEYS),
-            file(user.join("plugins/installed_plugins.json"), &["plugins.hookrein*"]),
-            tree(user.join("plugins/cache/hookrein"), Role::Registration),
-            tree(MANAGED_FOLDER.into(), Role::Registration),
-            tree(user.join("projects"), Role::Transcript),
-        ]
+        setup::guarded_paths(home, root)
     }
 }

@@ -3,6 +3,7 @@
 use crate::call::{Dialect, Edit, Operation};
 use crate::client::json::{self, Object};
 use crate::client::tool::{self, Tool};
+use crate::history::Outcome;
 
 pub fn translate(name: String, input: &Object) -> Tool {
     let operation = operation(&name, input);
@@ -16,7 +17,7 @@ fn operation(name: &str, input: &Object) -> Option<Operation> {
         "Read" => tool::read(input.text("file_path")?),
         "NotebookRead" => tool::read(input.text("notebook_path")?),
         "LSP" => tool::read(input.text("filePath")?),
-        "Write" => tool::write(input)?,
+        "Write" => tool::write(input.text("file_path")?, input),
         "Edit" => tool::replace(input.text("file_path")?, std::slice::from_ref(input), "replace_all"),
         "MultiEdit" => tool::replace(input.text("file_path")?, &input.objects("edits"), "replace_all"),
         "NotebookEdit" => tool::change(Edit::Unknown { path: input.text("notebook_path")? }),
@@ -32,11 +33,11 @@ fn operation(name: &str, input: &Object) -> Option<Operation> {
     })
 }
 
-/// The part of a post-tool event's response that the agent is shown.
-pub fn shown(operation: &Operation, response: Option<&str>) -> String {
+/// From a post-tool event's response: how the call ended, and the part that the agent is shown.
+pub fn shown(operation: &Operation, response: Option<&str>) -> (Outcome, String) {
     let response = response.unwrap_or_default();
     if !response.starts_with('{') {
-        return json::text_of(response);
+        return (Outcome::Ok, json::text_of(response));
     }
     let fields = Object::of(response);
     let content = || fields.raw("content").map(json::text_of);
@@ -53,5 +54,6 @@ pub fn shown(operation: &Operation, response: Option<&str>) -> String {
         Operation::Fetch { .. } => fields.text("result"),
         _ => content(),
     };
-    text.unwrap_or_else(|| response.into())
+    let outcome = if fields.raw("backgroundTaskId").is_some() { Outcome::Pending } else { Outcome::Ok };
+    (outcome, text.unwrap_or_else(|| response.into()))
 }

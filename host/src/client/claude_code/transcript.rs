@@ -54,6 +54,7 @@ struct Row<'a> {
     compact_metadata: Option<&'a RawValue>,
     permission_decision: Option<&'a RawValue>,
     tool_denial_kind: Option<&'a RawValue>,
+    tool_use_result: Option<&'a RawValue>,
 }
 
 #[derive(Default, Deserialize)]
@@ -116,9 +117,11 @@ pub fn read_row(row: &[u8], reader: &mut Reader, entries: &mut Vec<Entry>) {
     if row.strip_prefix(b"{\"type\":\"").is_some_and(|rest| !wanted.iter().any(|kind| rest.starts_with(kind))) {
         return;
     }
-    let row = String::from_utf8_lossy(row);
-    let row = json::well_formed(crate::text::without_bom(&row));
-    let Ok(mut row) = serde_json::from_str::<Row>(&row) else { return };
+    json::with_row(row, |row| read(row, reader, entries));
+}
+
+fn read(row: &str, reader: &mut Reader, entries: &mut Vec<Entry>) {
+    let Ok(mut row) = serde_json::from_str::<Row>(row) else { return };
     if let Some(cwd) = row.cwd.take() {
         reader.cwd = cwd;
     }
@@ -173,7 +176,11 @@ fn read_user(row: Row, time: u64, agent: &Agent, entries: &mut Vec<Entry>) {
         generated |= row.origin.is_none();
         let text = block.content.map(|content| json::text_of(content.get())).unwrap_or_default();
         let outcome = if block.is_error != Some(true) {
-            Outcome::Ok
+            if row.tool_use_result.is_some_and(|details| is_in_background(details.get())) {
+                Outcome::Pending
+            } else {
+                Outcome::Ok
+            }
         } else if row.tool_denial_kind.is_some()
             || object(row.permission_decision).is("decision", "reject")
             || REFUSALS.iter().any(|opening| text.starts_with(opening))
@@ -187,6 +194,11 @@ fn read_user(row: Row, time: u64, agent: &Agent, entries: &mut Vec<Entry>) {
     if !generated {
         entries.extend(prompt(&texts, row.origin.map(RawValue::get), time, agent));
     }
+}
+
+/// Looked for as text, which is quicker than parsing the details; inside a string its quotes would be escaped.
+fn is_in_background(details: &str) -> bool {
+    memchr::memmem::find(details.as_bytes(), b"\"backgroundTaskId\":").is_some()
 }
 
 /// A prompt typed while the agent was at work.

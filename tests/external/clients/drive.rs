@@ -1,0 +1,64 @@
+//! Runs a real client in a sandbox against a scripted model on loopback. The script's calls really run.
+
+use std::path::PathBuf;
+
+use serde::Deserialize;
+use serde_json::Value;
+
+use crate::support::{Sandbox, checkout};
+
+/// What became of a script.
+#[derive(Debug, Deserialize)]
+pub struct Run {
+    pub calls: Vec<Call>,
+    /// The project's files that were made, changed or removed.
+    pub changed_files: Vec<String>,
+    pub stdout: String,
+    pub stderr: String,
+}
+
+#[derive(Debug, Deserialize)]
+pub struct Call {
+    /// What the model received.
+    pub result: Option<String>,
+    /// Other text that it received with that.
+    pub context: Vec<String>,
+}
+
+impl Run {
+    /// Everything that the model was told after a call.
+    pub fn told(&self, call: usize) -> String {
+        let call = &self.calls[call];
+        call.result.iter().chain(&call.context).map(|text| format!("{text}\n")).collect()
+    }
+}
+
+/// A client's program, from `npm install --prefix tests/drive` or the folder in `HOOKREIN_CLIENT_BIN`.
+pub fn program(name: &str) -> PathBuf {
+    let folder = std::env::var_os("HOOKREIN_CLIENT_BIN");
+    let program = folder.map_or_else(|| checkout("tests/drive/node_modules/.bin"), PathBuf::from).join(name);
+    assert!(program.exists(), "{} is missing; run `npm install --prefix tests/drive`", program.display());
+    program
+}
+
+/// `script` is a list of `{"tool", "input"}` in the model's own terms, where `{project}` stands for the project.
+pub fn drive(sandbox: &Sandbox, client: &str, script: Value) -> Run {
+    drive_with(sandbox, client, script, &[])
+}
+
+/// With more options for `tests/drive/drive.py`.
+pub fn drive_with(sandbox: &Sandbox, client: &str, script: Value, options: &[&str]) -> Run {
+    let path = std::env::var_os("PATH").unwrap();
+    let node = std::env::split_paths(&path).find(|folder| folder.join("node").exists()).expect("node is missing");
+    // With the real home, which a version manager's `python3` may need. The driver gives the client none of it.
+    let mut driver = std::process::Command::new("python3");
+    driver.arg("-B").arg(checkout("tests/drive/drive.py")).args(["--client", client]);
+    driver.arg("--script").arg(sandbox.write("~/script.json", script.to_string()));
+    driver.arg("--home").arg(&sandbox.home).arg("--project").arg(&sandbox.root);
+    driver.arg("--path").arg(program("claude").parent().unwrap()).arg("--path").arg(node);
+    driver.arg("--env").arg(format!("XDG_CACHE_HOME={}", sandbox.cache.display()));
+    let output = driver.args(options).output().unwrap();
+    let (report, errors) = (String::from_utf8_lossy(&output.stdout), String::from_utf8_lossy(&output.stderr));
+    assert!(output.status.success(), "{client} did not finish the script:\n{report}\n{errors}");
+    serde_json::from_str(&report).unwrap()
+}
