@@ -1,6 +1,6 @@
 //! What policies may learn about the disk.
 
-mod files;
+pub mod files;
 mod git;
 mod guarded;
 

@@ -1,0 +1,78 @@
+//! The output of the `prereg` commands.
+
+use std::io::{self, Write};
+
+use anstyle::Style;
+
+use crate::prereg::lock::Event;
+use crate::prereg::lock::drift::{Change, Drift};
+use crate::text;
+
+const WIDTH: usize = 80;
+
+/// How many paths a note lists.
+const MAX_NAMED: usize = 6;
+
+/// Gathered and printed at the end, so that a closed pipe cannot turn a failed check into a passed one.
+#[derive(Default)]
+pub struct Page(String);
+
+impl Page {
+    pub fn line(&mut self, line: &str) {
+        self.styled(Style::new(), line);
+    }
+
+    pub fn styled(&mut self, style: Style, line: &str) {
+        self.0 += &format!("{style}{}{style:#}\n", text::printable(line));
+    }
+
+    pub fn paragraph(&mut self, indent: &str, words: &str) {
+        let options = textwrap::Options::new(WIDTH).initial_indent(indent).subsequent_indent(indent);
+        let options = options.break_words(false).word_splitter(textwrap::WordSplitter::NoHyphenation);
+        self.line(&textwrap::fill(&text::printable(words), options));
+    }
+
+    pub fn row(&mut self, word: &str, path: &str) {
+        self.line(&format!("  {word:<11} {}", escaped(path)));
+    }
+
+    pub fn drift(&mut self, drift: &[Drift]) {
+        for Drift { path, change } in drift {
+            match change {
+                Change::Unreadable(cause) => self.row(change.word(), &format!("{path}: {cause}")),
+                _ => self.row(change.word(), path),
+            }
+        }
+    }
+
+    pub fn event(&mut self, event: &Event) {
+        let commit =
+            event.fact("commit").and_then(|commit| commit.get(..10)).map(|commit| format!(" at commit {commit}"));
+        self.row(&event.action, &format!("{}{}", event.fact("time").unwrap_or_default(), commit.unwrap_or_default()));
+        if let Some(reason) = event.fact("reason") {
+            self.paragraph(&" ".repeat(14), reason);
+        }
+    }
+
+    pub fn print(self) -> io::Result<()> {
+        match anstream::stdout().write_all(self.0.as_bytes()) {
+            Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
+            written => written,
+        }
+    }
+}
+
+/// A name on one line, with nothing dropped.
+pub fn escaped(path: &str) -> String {
+    path.chars().map(|c| if c.is_control() { c.escape_default().to_string() } else { c.to_string() }).collect()
+}
+
+pub fn files(count: usize) -> String {
+    format!("{count} file{}", if count == 1 { "" } else { "s" })
+}
+
+pub fn some_of(paths: &[String]) -> String {
+    let named: Vec<String> = paths.iter().take(MAX_NAMED).map(|path| escaped(path)).collect();
+    let rest = paths.len() - named.len();
+    named.join(", ") + &if rest > 0 { format!(" and {rest} more") } else { String::new() }
+}

@@ -1,0 +1,68 @@
+//! What the `prereg` commands ask of git. A project needs no repository, so every answer may be missing.
+
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+/// How many of a file's commits are searched for its registered content.
+const MAX_VERSIONS: &str = "--max-count=200";
+
+pub struct Git(PathBuf);
+
+impl Git {
+    pub fn at(root: &Path) -> Self {
+        Self(root.to_owned())
+    }
+
+    pub fn commit(&self, revision: &str) -> Option<String> {
+        self.line(&["rev-parse", "--verify", "--quiet", "--end-of-options", &format!("{revision}^{{commit}}")])
+    }
+
+    pub fn fork_point(&self, commit: &str) -> Option<String> {
+        self.line(&["merge-base", commit, "HEAD"])
+    }
+
+    /// A file's content in a commit, or in the index if `commit` is empty.
+    pub fn file(&self, commit: &str, path: &str) -> Option<Vec<u8>> {
+        self.run(&["cat-file", "blob", &format!("{commit}:./{path}")])
+    }
+
+    /// The commits that changed a path, newest first.
+    pub fn versions(&self, path: &str) -> Vec<String> {
+        let commits =
+            self.line(&["rev-list", "--all", MAX_VERSIONS, "--", &format!(":(literal){path}")]).unwrap_or_default();
+        commits.lines().map(String::from).collect()
+    }
+
+    pub fn tracked(&self) -> Vec<String> {
+        self.paths(&["ls-files", "-z"])
+    }
+
+    pub fn committed(&self, commit: &str) -> Vec<String> {
+        self.paths(&["ls-tree", "-r", "-z", "--name-only", commit])
+    }
+
+    pub fn ignores(&self, path: &str) -> bool {
+        self.run(&["check-ignore", "-q", "--", path]).is_some()
+    }
+
+    /// The files of ignore patterns that lie outside the work tree, weakest first.
+    pub fn exclude_files(&self) -> Vec<PathBuf> {
+        let own = self.line(&["config", "--path", "core.excludesFile"]);
+        let repository = self.line(&["rev-parse", "--git-path", "info/exclude"]);
+        [own, repository].into_iter().flatten().map(|path| self.0.join(path)).collect()
+    }
+
+    fn paths(&self, args: &[&str]) -> Vec<String> {
+        self.line(args).unwrap_or_default().split_terminator('\0').map(String::from).collect()
+    }
+
+    fn line(&self, args: &[&str]) -> Option<String> {
+        Some(String::from_utf8_lossy(&self.run(args)?).trim_end_matches('\n').to_owned())
+    }
+
+    fn run(&self, args: &[&str]) -> Option<Vec<u8>> {
+        // A repository's config can name a file monitor, which is any program.
+        let output = Command::new("git").current_dir(&self.0).args(["-c", "core.fsmonitor=false"]).args(args).output();
+        output.ok().filter(|output| output.status.success()).map(|output| output.stdout)
+    }
+}
