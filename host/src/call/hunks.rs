@@ -25,33 +25,40 @@ fn plain(typographic: char) -> char {
     }
 }
 
-/// None if a hunk is not found.
+/// None if a hunk is not found. Lines that stay keep their spelling and their line ends.
 pub fn apply(text: &str, hunks: &[Hunk]) -> Option<String> {
-    let file = File { lines: text.split_terminator('\n').collect(), comparisons: Cell::new(0) };
+    let file = File { lines: text.lines().collect(), comparisons: Cell::new(0) };
+    let line_end = if text.split_once('\n').is_some_and(|(first, _)| first.ends_with('\r')) { "\r\n" } else { "\n" };
+    let mut originals = text.split_inclusive('\n');
     let (mut result, mut appended) = (Vec::new(), Vec::new());
     let (mut copied, mut searched) = (0, 0);
     for hunk in hunks {
-        for landmark in &hunk.landmarks {
+        if let Some(landmark) = &hunk.landmark {
             searched = file.find(&[landmark], searched, false)? + 1;
         }
         let mut old: Vec<_> = hunk.lines.iter().filter_map(Line::before).collect();
-        let mut new: Vec<_> = hunk.lines.iter().filter_map(Line::after).collect();
         if old.is_empty() {
-            appended.extend(new);
+            appended.extend(hunk.lines.iter().filter_map(Line::after));
             continue;
         }
         let start = file.find(&old, searched, hunk.at_end).or_else(|| {
             // An empty last line may stand for the file's final line break.
             old.pop_if(|line| line.is_empty())?;
-            new.pop_if(|line| line.is_empty());
             file.find(&old, searched, hunk.at_end)
         })?;
-        result.extend(file.lines.get(copied..start)?);
-        result.extend(new);
+        result.extend(originals.by_ref().take(start - copied));
+        let mut found = originals.by_ref().take(old.len());
+        for line in &hunk.lines {
+            match line {
+                Line::Kept(_) => result.extend(found.next()),
+                Line::Removed(_) => _ = found.next(),
+                Line::Added(text) => result.push(text),
+            }
+        }
         (copied, searched) = (start + old.len(), start + old.len());
     }
-    result.extend(file.lines.get(copied..)?);
-    Some(result.into_iter().chain(appended).flat_map(|line| [line, "\n"]).collect())
+    let lines = result.into_iter().chain(originals).chain(appended);
+    Some(lines.flat_map(|line| [line, if line.ends_with('\n') { "" } else { line_end }]).collect())
 }
 
 struct File<'a> {

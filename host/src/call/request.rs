@@ -85,8 +85,8 @@ pub struct Replacement {
 /// Lines that are found by their text, and those that take their place.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Hunk {
-    /// Lines that stand somewhere above it, in this order.
-    pub landmarks: Vec<String>,
+    /// A line that stands somewhere above it.
+    pub landmark: Option<String>,
     pub lines: Vec<Line>,
     /// It reaches the end of the file.
     pub at_end: bool,

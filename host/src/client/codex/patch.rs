@@ -69,6 +69,7 @@ fn edits(body: &[&str]) -> Option<Vec<Edit>> {
             }
             // Within an update, a header that is indented is a line of the file.
             Some(Edit::Patch { hunks, .. }) if !line.starts_with('*') || header(line).is_none() => extend(hunks, line)?,
+            None if line.starts_with("*** Environment ID: ") => {}
             _ => edits.push(header(line)?),
         }
     }
@@ -87,9 +88,10 @@ fn extend(hunks: &mut Vec<Hunk>, line: &str) -> Option<()> {
     }
     let hunk = hunks.last_mut()?;
     match (line.trim_end(), line.split_at_checked(1)) {
+        _ if is_open && !starts_another && line.starts_with("@@") => return None,
         ("@@", _) => {}
         ("*** End of File", _) => hunk.at_end = true,
-        (_, Some(("@", _))) => hunk.landmarks.push(line.strip_prefix("@@ ")?.into()),
+        (_, Some(("@", _))) => hunk.landmark = Some(line.strip_prefix("@@ ")?.into()),
         (_, Some((" ", text))) => hunk.lines.push(Line::Kept(text.into())),
         (_, Some(("-", text))) => hunk.lines.push(Line::Removed(text.into())),
         (_, Some(("+", text))) => hunk.lines.push(Line::Added(text.into())),
