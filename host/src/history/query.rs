@@ -1,0 +1,188 @@
+//! The questions of `wit/history.wit`.
+
+use std::ops::Range;
+
+use memchr::memmem::Finder;
+
+use super::event::{Event, KeptRequest};
+use super::filter::{Filter, Walk};
+use super::journal::Stored;
+use super::store::Store;
+use super::{History, PastFinding, key};
+use crate::call::Call;
+use crate::problem::{Problem, ProblemKind};
+use crate::tokens;
+
+/// Events in one answer.
+const PAGE_LIMIT: u32 = 1000;
+
+/// Hits in one answer, and in one event, so that one noisy result does not hide the others.
+const HIT_LIMITS: (u32, usize) = (100, 4);
+
+/// Bytes on each side of a hit.
+const AROUND: usize = 600;
+
+/// How many results `find_text` reads, and how many bytes of them.
+const RECENT_RESULTS: (usize, usize) = (64, 4 << 20);
+
+/// The work of one step through the index, as bytes of text read.
+const STEP_WORK: u64 = 128;
+
+/// One place where a value stands in a prompt or a result.
+#[derive(Clone, Debug)]
+pub struct Hit {
+    pub event: Event,
+    pub before: String,
+    pub matched: String,
+    pub after: String,
+}
+
+impl History {
+    /// Newest first.
+    pub fn events(&self, filter: &Filter, before: Option<u32>, limit: u32) -> Result<Vec<Event>, Problem> {
+        self.query(|store| {
+            let mut walk = Walk::new(store, filter, self.hidden(), None)?.before(before);
+            let events = std::iter::from_fn(|| walk.next(store).transpose());
+            let events = events.take(limit.min(PAGE_LIMIT) as usize).collect::<Stored<Vec<_>>>()?;
+            self.worked((walk.steps + events.len() as u64) * STEP_WORK);
+            Ok(events)
+        })
+    }
+
+    /// The `input_digest` that the proposed call will have.
+    pub fn proposed_digest(&self) -> u64 {
+        self.proposal.borrow().input_digest
+    }
+
+    pub fn call_of(&self, number: u32) -> Result<Call, Problem> {
+        self.about(number, |store, event| store.call(&event))?.ok_or_else(|| not_a_call(number))
+    }
+
+    pub fn input_of(&self, number: u32) -> Result<String, Problem> {
+        self.about(number, |store, event| {
+            Ok(match (store.request(&event)?, event.request) {
+                (Some(request), _) => Ok(request.input),
+                (_, Some(KeptRequest::TooLarge)) => Err(ProblemKind::TooLarge.because("the input is over 1 MiB")),
+                _ if event.kind.is_some() => Ok("{}".into()),
+                _ => Err(not_a_call(number)),
+            })
+        })?
+    }
+
+    pub fn text_of(&self, number: u32) -> Result<String, Problem> {
+        self.about(number, |store, event| store.text(&event))
+    }
+
+    pub fn findings_of(&self, number: u32) -> Result<Vec<PastFinding>, Problem> {
+        self.about(number, |_, event| Ok(event.findings))
+    }
+
+    pub fn find_token(&self, value: &str, filter: &Filter, limit: u32) -> Result<Vec<Hit>, Problem> {
+        let value = tokens::normalise(value);
+        self.query(|store| {
+            let keys = filter.kinds().map(|kind| key::token(&value, kind)).collect();
+            let walk = Walk::new(store, filter, self.hidden(), Some(keys))?;
+            self.hits(store, walk, limit, |_, text| {
+                let mut spans = Vec::new();
+                tokens::scan(text, |token| spans.extend((token.value == value).then_some(token.span)));
+                Some(spans)
+            })
+        })
+    }
+
+    pub fn find_text(&self, text: &str, filter: &Filter, limit: u32) -> Result<Vec<Hit>, Problem> {
+        let wanted = text.to_ascii_lowercase();
+        let finder = Finder::new(&wanted);
+        let places = |text: &str| {
+            let lower = text.to_ascii_lowercase();
+            let spans = finder.find_iter(lower.as_bytes()).map(|at| at..at + wanted.len());
+            spans.filter(|span| is_whole(text, span)).take(HIT_LIMITS.1).collect::<Vec<_>>()
+        };
+        let limit = if wanted.is_empty() { 0 } else { limit };
+        self.query(|store| {
+            let (mut results, mut bytes, mut oldest) = (0, 0, None);
+            let walk = Walk::new(store, filter, self.hidden(), None)?;
+            let mut hits = self.hits(store, walk, limit, |event, text| {
+                if event.kind.is_some() {
+                    if results >= RECENT_RESULTS.0 || bytes >= RECENT_RESULTS.1 {
+                        oldest = Some(event.number);
+                        return None;
+                    }
+                    (results, bytes) = (results + 1, bytes + text.len());
+                }
+                Some(places(text))
+            })?;
+            if oldest.is_some() && filter.kinds().any(|kind| kind.is_none()) {
+                let prompts = Some(vec![key::Field::Kind.key("prompt")]);
+                let walk = Walk::new(store, filter, self.hidden(), prompts)?.before(oldest);
+                let left = limit.min(HIT_LIMITS.0) - hits.len() as u32;
+                hits.extend(self.hits(store, walk, left, |_, text| Some(places(text)))?);
+            }
+            Ok(hits)
+        })
+    }
+
+    /// The work done for queries since this was last asked, as bytes of text read. Catching up with a transcript is
+    /// not counted: no policy asked for it.
+    pub fn take_work(&self) -> u64 {
+        self.work.take()
+    }
+
+    fn worked(&self, work: u64) {
+        self.work.set(self.work.get().saturating_add(work));
+    }
+
+    /// Reads the text of each event until there are enough hits, or `places` gives None.
+    fn hits(
+        &self,
+        store: &mut Store,
+        mut walk: Walk,
+        limit: u32,
+        mut places: impl FnMut(&Event, &str) -> Option<Vec<Range<usize>>>,
+    ) -> Stored<Vec<Hit>> {
+        let (mut hits, limit) = (Vec::new(), limit.min(HIT_LIMITS.0) as usize);
+        while hits.len() < limit
+            && let Some(event) = walk.next(store)?
+        {
+            let text = store.text(&event)?;
+            self.worked(STEP_WORK + text.len() as u64);
+            let Some(spans) = places(&event, &text) else { break };
+            let room = HIT_LIMITS.1.min(limit - hits.len());
+            hits.extend(spans.into_iter().take(room).map(|span| hit(&event, &text, span)));
+        }
+        self.worked(walk.steps * STEP_WORK);
+        Ok(hits)
+    }
+
+    fn about<T>(&self, number: u32, answer: impl Fn(&Store, Event) -> Stored<T>) -> Result<T, Problem> {
+        let found = self.query(|store| {
+            if !(1..store.head.table.next()).contains(&number) || self.hidden().hides(number) {
+                return Ok(None);
+            }
+            let event = store.event(number)?;
+            answer(store, event).map(Some)
+        })?;
+        found.ok_or_else(|| ProblemKind::NotFound.because(format!("there is no event {number}")))
+    }
+}
+
+fn not_a_call(number: u32) -> Problem {
+    ProblemKind::Invalid.because(format!("event {number} is a prompt"))
+}
+
+fn hit(event: &Event, text: &str, span: Range<usize>) -> Hit {
+    let part = |range: Range<usize>| text.get(range).unwrap_or_default().to_owned();
+    Hit {
+        event: event.clone(),
+        before: part(text.ceil_char_boundary(span.start.saturating_sub(AROUND))..span.start),
+        after: part(span.end..text.floor_char_boundary(span.end + AROUND)),
+        matched: part(span),
+    }
+}
+
+/// Neither end lies inside a word.
+fn is_whole(text: &str, span: &Range<usize>) -> bool {
+    let in_word = |c: Option<char>| c.is_some_and(|c| c.is_alphanumeric() || c == '_');
+    let splits = |at| text.split_at_checked(at).is_none_or(|(a, b)| in_word(a.chars().next_back()) && in_word(b.chars().next()));
+    !splits(span.start) && !splits(span.end)
+}

@@ -1,0 +1,142 @@
+//! Reads a transcript's whole lines from a saved cursor.
+
+use std::collections::VecDeque;
+use std::io;
+use std::os::unix::fs::FileExt;
+use std::path::PathBuf;
+
+use serde::de::IgnoredAny;
+use serde::{Deserialize, Serialize};
+use xxhash_rust::xxh3::xxh3_64;
+
+use super::Entry;
+use super::journal::Span;
+use crate::client::{Client, Reader};
+use crate::disk;
+
+/// Bytes. A longer line is skipped.
+const ROW_LIMIT: usize = 32 << 20;
+
+/// Bytes of the first read of a file and of the largest. Many files may be under way at once.
+const READS: (usize, usize) = (32 << 10, 256 << 10);
+
+/// Bytes before the cursor that must be unchanged for the file to count as the same.
+const PROOF: usize = 1 << 10;
+
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Cursor {
+    /// As bytes, since a path need not be text.
+    pub path: std::ffi::OsString,
+    pub reader: Reader,
+    pub offset: u64,
+    /// The length and the digest of the bytes that end at the offset.
+    proof: (u32, u64),
+    /// Whether any line so far looked like JSON; None before the first that is not blank.
+    pub is_json: Option<bool>,
+}
+
+impl Cursor {
+    pub fn new(path: PathBuf, reader: Reader) -> Self {
+        Self { path: path.into(), reader, offset: 0, proof: (0, xxh3_64(&[])), is_json: None }
+    }
+}
+
+/// The entries of one line.
+pub struct Parsed {
+    pub span: Span,
+    /// Its own, or else that of the last line that had one.
+    pub time: u64,
+    pub entries: Vec<Entry>,
+}
+
+pub enum Stop {
+    /// The file no longer holds what was read from it.
+    Replaced,
+    Unreadable(io::Error),
+}
+
+impl From<io::Error> for Stop {
+    fn from(error: io::Error) -> Self {
+        if error.kind() == io::ErrorKind::UnexpectedEof { Self::Replaced } else { Self::Unreadable(error) }
+    }
+}
+
+pub struct Rows {
+    /// It stands after the lines in `ready`.
+    pub cursor: Cursor,
+    pub ready: VecDeque<Parsed>,
+    /// The size of the file when it was first looked at. What is written later is for the next call.
+    size: u64,
+    read: usize,
+    time: u64,
+    pub ended: bool,
+}
+
+impl Rows {
+    pub fn new(cursor: Cursor, size: u64) -> Self {
+        Self { cursor, ready: VecDeque::new(), size, read: READS.0, time: 0, ended: false }
+    }
+
+    /// Reads on until a line is ready or the file ends. It holds no file open in between.
+    pub fn fill(&mut self, client: &dyn Client, buffer: &mut Vec<u8>) -> Result<(), Stop> {
+        if !self.ready.is_empty() || self.ended {
+            return Ok(());
+        }
+        let (file, _) = disk::open_regular(self.cursor.path.as_ref())?;
+        while self.ready.is_empty() && !self.ended {
+            let left = self.size.checked_sub(self.cursor.offset).ok_or(Stop::Replaced)?;
+            let (proof, wanted) = (self.cursor.proof.0 as usize, left.min(self.read as u64) as usize);
+            buffer.resize(proof + wanted, 0);
+            file.read_exact_at(buffer, self.cursor.offset.saturating_sub(proof as u64))?;
+            let (before, new) = buffer.split_at(proof);
+            if xxh3_64(before) != self.cursor.proof.1 {
+                return Err(Stop::Replaced);
+            }
+            self.ended = wanted as u64 == left;
+            let taken = match self.take_lines(client, new) {
+                // What is left of such a line is no JSON, and so adds nothing.
+                0 if wanted >= ROW_LIMIT => wanted,
+                taken => taken,
+            };
+            self.read = if taken == 0 { self.read * 2 } else { (self.read * 2).min(READS.1) };
+            let passed = buffer.get((proof + taken).saturating_sub(PROOF)..proof + taken).unwrap_or_default();
+            self.cursor.proof = (passed.len() as u32, xxh3_64(passed));
+            self.cursor.offset += taken as u64;
+        }
+        Ok(())
+    }
+
+    /// Returns how many bytes were whole lines.
+    fn take_lines(&mut self, client: &dyn Client, bytes: &[u8]) -> usize {
+        let mut start = 0;
+        for end in memchr::memchr_iter(b'\n', bytes) {
+            self.take_line(client, bytes.get(start..end).unwrap_or_default(), start);
+            start = end + 1;
+        }
+        // A last line with no line break is either still being written, or whole.
+        let rest = bytes.get(start..).unwrap_or_default();
+        if self.ended && rest.trim_ascii_end().ends_with(b"}") && serde_json::from_slice::<IgnoredAny>(rest).is_ok() {
+            self.take_line(client, rest, start);
+            return bytes.len();
+        }
+        start
+    }
+
+    fn take_line(&mut self, client: &dyn Client, line: &[u8], start: usize) {
+        let Some(last) = line.trim_ascii_end().last() else { return };
+        self.cursor.is_json = self.cursor.is_json.max(Some(*last == b'}'));
+        let mut entries = Vec::new();
+        client.read_row(line, &mut self.cursor.reader, &mut entries);
+        for entry in &entries {
+            match entry {
+                Entry::Prompt { time, .. } => self.time = *time,
+                Entry::Call(request) => self.time = request.time,
+                Entry::Result { .. } | Entry::Usage { .. } => {}
+            }
+        }
+        if !entries.is_empty() {
+            let span = Span { at: self.cursor.offset + start as u64, len: line.len() as u32 };
+            self.ready.push_back(Parsed { span, time: self.time, entries });
+        }
+    }
+}
