@@ -13,7 +13,7 @@ pub const MANAGED_STORE_DIR: &str = "/var/lib/hookrein";
 pub const PROJECT_DIR: &str = ".hookrein";
 
 /// The folders of the person who runs hookrein. They need not exist or be writable.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub struct Dirs {
     pub home: PathBuf,
     pub config: PathBuf,

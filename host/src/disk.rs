@@ -3,7 +3,8 @@
 use std::fs::{self, DirBuilder, File, OpenOptions, Permissions};
 use std::io::{self, Read, Write};
 use std::os::unix::fs::{DirBuilderExt, MetadataExt, OpenOptionsExt, PermissionsExt};
-use std::path::Path;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
@@ -39,7 +40,8 @@ pub fn save(path: &Path, bytes: &[u8]) -> io::Result<()> {
     replace(&real, bytes, mode, true)
 }
 
-fn replace(path: &Path, bytes: &[u8], mode: Permissions, durable: bool) -> io::Result<()> {
+/// Replaces a file by rename. A `durable` one survives a power cut.
+pub fn replace(path: &Path, bytes: &[u8], mode: Permissions, durable: bool) -> io::Result<()> {
     let mut draft = tempfile::NamedTempFile::new_in(folder_of(path))?;
     draft.write_all(bytes)?;
     draft.as_file().set_permissions(mode)?;
@@ -75,6 +77,21 @@ pub fn read_limited(path: &Path, limit: u64) -> io::Result<Vec<u8>> {
     Ok(bytes)
 }
 
+/// Removes a folder's files that were neither written nor read in this time, as far as it can.
+pub fn remove_older_than(folder: &Path, age: Duration) {
+    for file in fs::read_dir(folder).into_iter().flatten().flatten() {
+        let used = file.metadata().and_then(|metadata| Ok(metadata.modified()?.max(metadata.accessed()?)));
+        if used.is_ok_and(|used| used.elapsed().is_ok_and(|elapsed| elapsed > age)) {
+            let _ = fs::remove_file(file.path());
+        }
+    }
+}
+
+/// Whether an error says that there is no such file.
+pub fn is_absent(error: &io::Error) -> bool {
+    matches!(error.kind(), io::ErrorKind::NotFound | io::ErrorKind::NotADirectory)
+}
+
 /// SHA-256 in lower-case hex.
 pub fn sha256(bytes: &[u8]) -> String {
     hex::encode(Sha256::digest(bytes))
@@ -98,5 +115,22 @@ impl Stamp {
 impl From<&fs::Metadata> for Stamp {
     fn from(metadata: &fs::Metadata) -> Self {
         Self { inode: metadata.ino(), size: metadata.size(), changed: (metadata.ctime(), metadata.ctime_nsec()) }
+    }
+}
+
+/// Files that something was made from, each as it was just before it was read.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Watched(Vec<(PathBuf, Option<Stamp>)>);
+
+impl Watched {
+    /// The file need not exist.
+    pub fn add(&mut self, path: &Path) {
+        if !self.0.iter().any(|(known, _)| known == path) {
+            self.0.push((path.into(), Stamp::of(path)));
+        }
+    }
+
+    pub fn unchanged(&self) -> bool {
+        self.0.iter().all(|(path, stamp)| Stamp::of(path) == *stamp)
     }
 }

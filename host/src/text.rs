@@ -2,11 +2,13 @@
 
 use std::borrow::Cow;
 
-/// Drops what could steer a terminal or reorder a line. Line breaks and tabs stay.
+/// Whether a character could steer a terminal or reorder a line.
+pub fn steers(c: char) -> bool {
+    (c.is_control() && !matches!(c, '\n' | '\t')) || matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
+}
+
+/// Drops each character that [`steers`]. Line breaks and tabs stay.
 pub fn printable(text: &str) -> Cow<'_, str> {
-    let steers = |c: char| {
-        (c.is_control() && !matches!(c, '\n' | '\t')) || matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
-    };
     if text.contains(steers) { text.replace(steers, "").into() } else { text.into() }
 }
 

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use super::Kind;
 
 /// What a client makes of a payload or of a transcript's row.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Request {
     /// Empty where the client gives none; the history then assigns one.
     pub id: String,
@@ -29,16 +29,35 @@ pub struct Agent {
 }
 
 /// Paths are as the client gave them: absolute, or relative to the request's cwd.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub enum Operation {
-    Shell { script: String, dialect: Dialect },
-    Read { paths: Vec<String> },
-    Change { edits: Vec<Edit> },
-    Search { path: String },
-    Fetch { urls: Vec<String> },
-    WebSearch { query: String },
-    Spawn { kind: String },
-    Mcp { server: String, tool: String },
+    Shell {
+        script: String,
+        dialect: Dialect,
+    },
+    Read {
+        paths: Vec<String>,
+    },
+    Change {
+        edits: Vec<Edit>,
+    },
+    Search {
+        path: String,
+    },
+    Fetch {
+        urls: Vec<String>,
+    },
+    WebSearch {
+        query: String,
+    },
+    Spawn {
+        kind: String,
+    },
+    Mcp {
+        server: String,
+        tool: String,
+    },
+    #[default]
     Other,
 }
 

@@ -1,14 +1,20 @@
 //! The command line: parses, dispatches, and turns errors into exit codes.
 
 mod authoring;
+mod daily;
+mod judge;
+mod output;
 mod prereg;
 mod setup;
 
-use std::io;
 use std::process::ExitCode;
+use std::{env, io};
 
 use clap::{Parser, Subcommand};
+use tracing_subscriber::filter::Targets;
+use tracing_subscriber::prelude::*;
 
+use crate::config::Mistake;
 use crate::text;
 
 /// A guard for coding agents: sandboxed policies that can deny, ask or add context, and never allow.
@@ -22,7 +28,11 @@ struct Cli {
 #[derive(Subcommand)]
 enum Command {
     #[command(flatten)]
+    Judge(judge::Command),
+    #[command(flatten)]
     Setup(setup::Command),
+    #[command(flatten)]
+    Daily(daily::Command),
     /// Freeze a plan or its tests, and check that they stay as registered
     #[command(subcommand)]
     Prereg(prereg::Command),
@@ -31,7 +41,14 @@ enum Command {
 }
 
 pub fn main() -> ExitCode {
+    trace_if_asked();
+    let words: Vec<_> = env::args_os().skip(1).collect();
+    if words.first().is_some_and(|word| word == "hook") {
+        judge::hook::main(&words);
+    }
     let done = match Cli::parse().command {
+        Command::Judge(command) => command.run(),
+        Command::Daily(command) => command.run(),
         Command::Setup(command) => command.run(),
         Command::Prereg(command) => command.run(),
         Command::Authoring(command) => command.run(),
@@ -41,7 +58,19 @@ pub fn main() -> ExitCode {
         if error.chain().any(|cause| cause.downcast_ref().is_some_and(closed)) {
             return ExitCode::SUCCESS;
         }
-        anstream::eprintln!("error: {}", text::printable(&format!("{error:#}")));
+        match error.downcast_ref::<Mistake>() {
+            Some(mistake) => anstream::eprintln!("{}", mistake.render()),
+            None => anstream::eprintln!("error: {}", text::printable(&format!("{error:#}"))),
+        }
         ExitCode::from(2)
     })
+}
+
+/// `HOOKREIN_LOG=debug` traces to stderr.
+fn trace_if_asked() {
+    if let Some(level) = env::var("HOOKREIN_LOG").ok().and_then(|level| level.parse::<tracing::Level>().ok()) {
+        let tracer = tracing_subscriber::fmt().with_writer(io::stderr).with_max_level(level);
+        let own = Targets::new().with_target(env!("CARGO_CRATE_NAME"), level);
+        tracer.with_timer(tracing_subscriber::fmt::time::uptime()).finish().with(own).init();
+    }
 }

@@ -21,7 +21,10 @@ use crate::history::{Entry, ToolResult};
 use crate::verdict::Answer;
 use crate::workspace::{GuardedPath, Role};
 
-/// Every client. The first is the default.
+/// The client that a payload is from, unless `--client` names another.
+pub const DEFAULT: &dyn Client = &claude_code::ClaudeCode;
+
+/// Every client.
 pub const CLIENTS: &[&dyn Client] = &[&claude_code::ClaudeCode, &codex::Codex, &gemini_cli::GeminiCli];
 
 pub fn by_name(name: &str) -> Option<&'static dyn Client> {

@@ -21,9 +21,8 @@ impl Store {
                 String::from_utf8(self.journal.read(span)?.into_owned()).map_err(|_| Trouble::Damaged)
             }
             Some(KeptText::There(row)) => self.find_in(row, |entry| match entry {
-                Entry::Result { id, result } if id == event.id => {
-                    Some(within_limit(&result.text).into_owned()).filter(|text| key::digest(text) == event.result_digest)
-                }
+                Entry::Result { id, result } if id == event.id => Some(within_limit(&result.text).into_owned())
+                    .filter(|text| key::digest(text) == event.result_digest),
                 _ => None,
             }),
         }
@@ -86,7 +85,8 @@ impl Store {
     fn find_in<T>(&self, row: Row, pick: impl FnMut(Entry) -> Option<T>) -> Stored<T> {
         let cursor = self.cursor(row.transcript)?;
         let path = Path::new(&cursor.path);
-        let (file, _) = disk::open_regular(path).map_err(|error| Trouble::Unreadable(feed::unreadable(path, &error)))?;
+        let (file, _) =
+            disk::open_regular(path).map_err(|error| Trouble::Unreadable(feed::unreadable(path, &error)))?;
         let mut line = vec![0; row.span.len as usize];
         file.read_exact_at(&mut line, row.span.at).map_err(|_| Trouble::Damaged)?;
         let mut reader = Reader { agent: cursor.reader.agent, cwd: cursor.reader.cwd, ..Reader::default() };

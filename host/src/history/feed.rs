@@ -93,7 +93,8 @@ impl Store {
             Some((_, mark)) if mark.stamp == Some(stamp) => return Ok(None),
             Some((place, mark)) => (place, self.journal.get(mark.cursor)?),
             None => {
-                let reader = Reader { agent: transcript.agent.clone(), cwd: self.site.root.clone(), ..Reader::default() };
+                let reader =
+                    Reader { agent: transcript.agent.clone(), cwd: self.site.root.clone(), ..Reader::default() };
                 let cursor = Cursor::new(transcript.path.clone(), reader);
                 self.head.marks.push(Mark { path, stamp: None, cursor: self.journal.put(&cursor) });
                 (self.head.marks.len() - 1, cursor)

@@ -61,7 +61,9 @@ impl Proposal {
         self.hide(&known);
         let looks_back = !known.is_open() && known.request.is_some();
         self.hidden.from = looks_back.then_some(known.number);
-        for number in (known.number + 1..store.head.table.next()).take(if looks_back { usize::MAX } else { BATCH_LIMIT }) {
+        for number in
+            (known.number + 1..store.head.table.next()).take(if looks_back { usize::MAX } else { BATCH_LIMIT })
+        {
             let later = store.event(number)?;
             if looks_back || (later.agent.id == known.agent.id && later.is_open() && !later.judged) {
                 self.hide(&later);

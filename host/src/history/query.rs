@@ -183,6 +183,7 @@ fn hit(event: &Event, text: &str, span: Range<usize>) -> Hit {
 /// Neither end lies inside a word.
 fn is_whole(text: &str, span: &Range<usize>) -> bool {
     let in_word = |c: Option<char>| c.is_some_and(|c| c.is_alphanumeric() || c == '_');
-    let splits = |at| text.split_at_checked(at).is_none_or(|(a, b)| in_word(a.chars().next_back()) && in_word(b.chars().next()));
+    let splits =
+        |at| text.split_at_checked(at).is_none_or(|(a, b)| in_word(a.chars().next_back()) && in_word(b.chars().next()));
     !splits(span.start) && !splits(span.end)
 }

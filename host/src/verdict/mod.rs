@@ -1,4 +1,12 @@
-//! Merges what the policies found into one answer.
+//! Asks the policies about a call, and merges what they found into one answer.
+
+mod answer;
+mod decide;
+mod outcome;
+
+pub use answer::{Answer, Stop, Voice};
+pub use decide::decide;
+pub use outcome::{Fault, Finding, Origin, Outcome, Standing, Timing};
 
 use crate::vocabulary;
 
@@ -11,19 +19,7 @@ vocabulary! {
     }
 }
 
-/// What the client is told. It can stop a call or add to it, and nothing else.
-#[derive(Clone, Debug, Default, PartialEq)]
-pub struct Answer {
-    pub stop: Option<Stop>,
-    /// For the agent.
-    pub context: Option<String>,
-    /// For the person.
-    pub notice: Option<String>,
-}
-
-/// Each holds the reason.
-#[derive(Clone, Debug, PartialEq)]
-pub enum Stop {
-    Ask(String),
-    Deny(String),
+/// A merged level as rows and people have it.
+pub fn decision(level: Option<Level>) -> &'static str {
+    level.map_or("none", Level::as_str)
 }

@@ -40,7 +40,9 @@ fn a_patch_leaves_what_codex_leaves() {
         sandbox.write("f", before);
         let patch = format!("*** Begin Patch\n*** Update File: f\n{hunks}\n*** End Patch");
         let payload = json!({"hook_event_name": "PreToolUse", "cwd": site.root, "tool_name": "apply_patch", "tool_input": {"command": patch}});
-        let Ok(HookEvent::Before { request, .. }) = by_name("codex").unwrap().parse(&payload.to_string()) else { panic!() };
+        let Ok(HookEvent::Before { request, .. }) = by_name("codex").unwrap().parse(&payload.to_string()) else {
+            panic!()
+        };
         let ours = changes(&request, &understand(&request, &site), &site).remove(0).after;
         let applied = sandbox.program(program("codex")).args(["--codex-run-as-apply-patch", &patch]).output().unwrap();
         let theirs = if applied.status.success() { Content::Text(sandbox.read("f")) } else { Content::Unknown };

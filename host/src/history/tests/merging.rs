@@ -111,7 +111,8 @@ fn the_input_digest_ignores_only_what_does_not_change_the_call() {
         history.propose(&mut request);
         history.proposed_digest()
     };
-    let spaced = Request { input: "{ \"pattern\": \"\\u0061\", \"path\": \"p\" }".into(), ..request("", "Grep", json!({})) };
+    let spaced =
+        Request { input: "{ \"pattern\": \"\\u0061\", \"path\": \"p\" }".into(), ..request("", "Grep", json!({})) };
     assert_eq!(digest(spaced), digest(request("", "Grep", json!({"path": "p", "pattern": "a", "timeout": 5}))));
     let described = request("", "Bash", json!({"command": "ls ", "description": "List", "timeout": 5}));
     assert_eq!(digest(described), digest(shell("", "ls")));

@@ -48,7 +48,10 @@ fn text_is_found_as_whole_words_in_every_prompt_and_in_recent_results() {
     bench.append(&ran("new", "FILE 13"));
     let history = bench.next();
     let hits = history.find_text("File 13", &Filter::default(), 9).unwrap();
-    assert_eq!(hits.iter().map(|hit| (hit.event.number, &*hit.matched)).collect::<Vec<_>>(), [(67, "FILE 13"), (1, "file 13")]);
+    assert_eq!(
+        hits.iter().map(|hit| (hit.event.number, &*hit.matched)).collect::<Vec<_>>(),
+        [(67, "FILE 13"), (1, "file 13")]
+    );
     assert!(history.find_text("", &Filter::default(), 9).unwrap().is_empty());
 }
 

@@ -1,0 +1,96 @@
+//! One config file, as written. The comments here become the JSON Schema's descriptions.
+
+use std::collections::BTreeMap;
+
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+use crate::runtime::{Limits, Need};
+use crate::verdict::Level;
+use crate::vocabulary;
+
+/// hookrein's configuration.
+#[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct ConfigFile {
+    /// A preset of levels for every rule.
+    pub profile: Option<Profile>,
+    /// The least that happens when anything goes wrong.
+    pub on_fault: Option<OnFault>,
+    /// Commands that run the rest of their line, such as "doppler run --".
+    pub wrappers: Vec<String>,
+    /// Policies by name. A built-in's name configures that built-in.
+    pub policy: BTreeMap<String, Entry>,
+    /// House rules, for the `rules` policy.
+    #[schemars(with = "Vec<serde_json::Map<String, serde_json::Value>>")]
+    pub rule: Vec<toml::Table>,
+}
+
+/// One policy.
+#[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct Entry {
+    /// A `.wasm` file, relative to this file, or a built-in's name. If left out, the built-in with the entry's name.
+    pub source: Option<String>,
+    /// The policy's own settings.
+    #[schemars(with = "serde_json::Map<String, serde_json::Value>")]
+    pub settings: toml::Table,
+    /// A level for any of its rules.
+    pub levels: BTreeMap<String, Setting>,
+    pub mode: Option<Mode>,
+    /// What happens to a call that it cannot judge.
+    pub on_fault: Option<OnFault>,
+    /// What it may not read, even if it asks.
+    pub withhold: Vec<Need>,
+    pub limits: Option<Limits>,
+}
+
+vocabulary! {
+    pub enum Profile {
+        Flow = "flow",
+        Balanced = "balanced",
+        Strict = "strict",
+    }
+}
+
+vocabulary! {
+    /// Whether a policy's findings count, are only logged, or are not sought.
+    pub enum Mode {
+        Enforce = "enforce",
+        Shadow = "shadow",
+        Off = "off",
+    }
+}
+
+vocabulary! {
+    pub enum OnFault {
+        Warn = "warn",
+        Ask = "ask",
+        Deny = "deny",
+    }
+}
+
+impl OnFault {
+    pub fn level(self) -> Option<Level> {
+        match self {
+            Self::Warn => None,
+            Self::Ask => Some(Level::Ask),
+            Self::Deny => Some(Level::Deny),
+        }
+    }
+}
+
+vocabulary! {
+    pub enum Setting {
+        Off = "off",
+        Context = "context",
+        Ask = "ask",
+        Deny = "deny",
+    }
+}
+
+impl Setting {
+    pub fn level(self) -> Option<Level> {
+        self.as_str().parse().ok()
+    }
+}

@@ -1,0 +1,143 @@
+//! What is kept of one decision. Secrets are masked before anything gets here.
+
+use serde::{Deserialize, Serialize};
+
+use super::FORMAT;
+use crate::call::{Action, Call, Effect, Operation, Request};
+use crate::verdict::{self, Fault, Finding, Outcome, Standing, Timing};
+use crate::{clock, text, tokens};
+
+/// Bytes kept of a call's text, and of each effect's.
+const TEXT_LIMIT: usize = 600;
+
+/// Effects kept of one call.
+const EFFECT_LIMIT: usize = 24;
+
+/// One call's verdict, as `run`, `replay` and `log` print it.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Row {
+    /// The transcript.
+    pub file: String,
+    pub id: String,
+    pub tool: String,
+    /// `none`, `context`, `ask` or `deny`.
+    pub decision: String,
+    /// Those that counted.
+    pub findings: Vec<Finding>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub shadow: Vec<Finding>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub waived: Vec<Finding>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub faults: Vec<Fault>,
+    /// The call in a line.
+    pub summary: String,
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Record {
+    pub format: u32,
+    pub decision_id: String,
+    /// RFC 3339.
+    pub time: String,
+    pub client: String,
+    pub session: String,
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub agent: String,
+    pub root: String,
+    #[serde(flatten)]
+    pub row: Row,
+    pub effects: Vec<String>,
+    pub timings: Vec<Timing>,
+}
+
+impl Row {
+    /// With no verdict yet.
+    pub fn of(file: String, request: &Request) -> Self {
+        let (id, tool) = (text::shorten(&request.id, TEXT_LIMIT), text::shorten(&request.tool, TEXT_LIMIT));
+        Self { file, id: id.into(), tool: tool.into(), summary: summary(request), ..Self::default() }
+    }
+
+    pub fn judged(self, outcome: &Outcome) -> Self {
+        let with = |standing| {
+            outcome.findings.iter().filter(|finding| finding.standing == standing).map(Finding::masked).collect()
+        };
+        let masked = |fault: &Fault| Fault { message: tokens::mask_secrets(&fault.message).into(), ..fault.clone() };
+        Self {
+            decision: verdict::decision(outcome.level()).into(),
+            findings: with(Standing::Enforced),
+            shadow: with(Standing::Shadow),
+            waived: with(Standing::Waived),
+            faults: outcome.faults.iter().map(masked).collect(),
+            ..self
+        }
+    }
+
+    pub fn is_stop(&self) -> bool {
+        matches!(self.decision.as_str(), "ask" | "deny")
+    }
+
+    /// Whether there is anything to say about the call.
+    pub fn is_notable(&self) -> bool {
+        !(self.findings.is_empty() && self.shadow.is_empty() && self.waived.is_empty() && self.faults.is_empty())
+    }
+
+    /// Every finding, with whether it counted.
+    pub fn all_findings(&self) -> impl Iterator<Item = (Standing, &Finding)> {
+        let lists =
+            [(Standing::Enforced, &self.findings), (Standing::Shadow, &self.shadow), (Standing::Waived, &self.waived)];
+        lists.into_iter().flat_map(|(standing, findings)| findings.iter().map(move |finding| (standing, finding)))
+    }
+}
+
+impl Record {
+    /// A record of now, with a new decision id.
+    pub fn begin(client: &str) -> Self {
+        let seed = format!("{:?} {}", std::time::SystemTime::now(), std::process::id());
+        let decision_id = format!("{:08x}", xxhash_rust::xxh3::xxh3_64(seed.as_bytes()) >> 32);
+        Self {
+            format: FORMAT,
+            decision_id,
+            time: clock::format(clock::now()),
+            client: client.into(),
+            ..Self::default()
+        }
+    }
+
+    pub fn effects_of(call: &Call) -> Vec<String> {
+        let mut lines: Vec<_> = call.effects.iter().take(EFFECT_LIMIT).map(|effect| brief(&in_words(effect))).collect();
+        lines.extend(
+            call.effects
+                .get(EFFECT_LIMIT..)
+                .filter(|rest| !rest.is_empty())
+                .map(|rest| format!("and {} more", rest.len())),
+        );
+        lines
+    }
+}
+
+fn in_words(effect: &Effect) -> String {
+    let tree = if effect.tree { " and all below" } else { "" };
+    let doubt = if effect.certain || effect.action == Action::Opaque { "" } else { " (uncertain)" };
+    let reason = effect.reason.as_ref().map(|reason| format!(" ({reason})")).unwrap_or_default();
+    format!("{} {}{tree}{doubt}{reason}", effect.action, effect.target.resolved)
+}
+
+fn summary(request: &Request) -> String {
+    match &request.operation {
+        Operation::Shell { script, .. } => brief(script),
+        Operation::Read { paths: targets } | Operation::Fetch { urls: targets } => brief(&targets.join(" ")),
+        Operation::Change { edits } => brief(&edits.iter().map(|edit| edit.path()).collect::<Vec<_>>().join(" ")),
+        Operation::Search { path: text } | Operation::WebSearch { query: text } | Operation::Spawn { kind: text } => {
+            brief(text)
+        }
+        Operation::Mcp { .. } | Operation::Other => brief(&request.input),
+    }
+}
+
+/// Masks before it cuts, since half a secret no longer looks like one.
+fn brief(said: &str) -> String {
+    text::shorten(&text::one_line(&tokens::mask_secrets(&text::shorten(said, 8 * TEXT_LIMIT))), TEXT_LIMIT).into()
+}
