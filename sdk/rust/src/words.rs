@@ -134,6 +134,7 @@ words! {
         Address = "address",
         Account = "account",
         Identifier = "identifier",
+        Secret = "secret",
     }
 }
 

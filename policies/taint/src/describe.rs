@@ -1,0 +1,47 @@
+//! Names calls and destinations in messages. Arguments, queries and results stay out, since they may hold secrets.
+
+use hookrein_sdk::{Action, Call, Effect, Kind, TargetKind};
+
+/// Characters of a value that a message shows.
+const SHOWN: usize = 80;
+
+/// A call, in a few words.
+pub fn call(call: &Call) -> String {
+    let first = |action| call.effects_of(action).next();
+    let program = |effect: Option<&Effect>| {
+        let command = effect.and_then(|effect| call.command_of(effect)).or(call.commands.last());
+        let is_subcommand = |word: &&str| word.len() < 10 && word.bytes().all(|byte| byte.is_ascii_lowercase());
+        let has_subcommands =
+            |program| matches!(program, "git" | "gh" | "glab" | "aws" | "gcloud" | "az" | "kubectl" | "npm");
+        let Some(command) = command else { return call.tool.clone() };
+        let words =
+            command.args().take_while(is_subcommand).take(if has_subcommands(command.program()) { 2 } else { 0 });
+        std::iter::once(command.program()).chain(words).collect::<Vec<_>>().join(" ")
+    };
+    if call.kind == Kind::Mcp {
+        let (server, tool) = crate::mcp::name(call);
+        return format!("`{server}/{tool}`");
+    }
+    let effect = first(Action::Fetch).or_else(|| first(Action::Read)).or_else(|| call.path_changes().next());
+    let name = if call.kind == Kind::Shell { program(effect) } else { call.tool.clone() };
+    match effect.filter(|effect| effect.target.kind != TargetKind::Service) {
+        Some(effect) => format!("`{name}` on {}", place(call, effect)),
+        None => format!("`{name}`"),
+    }
+}
+
+/// Where an effect acts: a host, a path or a name.
+pub fn place(call: &Call, effect: &Effect) -> String {
+    match (&effect.target.host, effect.target.kind) {
+        (_, TargetKind::Path) => short(call.display_path(&effect.target.resolved)),
+        (Some(host), _) => short(host),
+        (None, TargetKind::Url | TargetKind::None) => "a host that is not known yet".into(),
+        (None, _) => short(&effect.target.resolved),
+    }
+}
+
+/// A value without any query, cut to a length that reads well.
+pub fn short(value: &str) -> String {
+    let value = value.split('?').next().unwrap_or_default();
+    value.chars().take(SHOWN).chain((value.chars().count() > SHOWN).then_some('…')).collect()
+}

@@ -1,0 +1,71 @@
+//! The places in earlier results where a value stands.
+
+use hookrein_sdk::history::{Filter, Hit};
+use hookrein_sdk::{Kind, Result, TokenKind};
+
+use super::aims::{Aim, Part};
+use crate::{hosts, too_large};
+
+/// The most that the host gives, in all and from one result.
+const HITS: (u32, usize) = (100, 4);
+/// How many places in one result are read, once it has more than the host gives.
+const MAX_PLACES: usize = 1000;
+/// Bytes on each side of such a place.
+const AROUND: usize = 600;
+
+/// Oldest first. A URL that was not seen whole is looked for by its host.
+pub fn of(aim: &Aim) -> Result<Vec<Hit>> {
+    let results = |kinds: &[Kind]| kinds.iter().fold(Filter::new(), |filter, kind| filter.kind(*kind));
+    let find = |filter: &Filter| -> Result<Vec<Hit>> {
+        if aim.kind == TokenKind::Other {
+            return filter.find_text(&aim.value, HITS.0);
+        }
+        let hits = filter.find_token(&aim.value, HITS.0)?;
+        if !hits.is_empty() || aim.kind != TokenKind::Url {
+            return Ok(hits);
+        }
+        let host = hosts::host_of(&aim.value);
+        let is_same_place = |hit: &Hit| {
+            let seen = hit.after.split(|c: char| c.is_whitespace() || "\"')>,".contains(c)).next().unwrap_or_default();
+            let seen = seen.trim_end_matches(['.', '/']).split('?').next().unwrap_or_default();
+            match aim.part {
+                Part::Destination => {
+                    !hosts::is_shared(host) || hosts::account_of(seen) == hosts::account_of(&aim.value)
+                }
+                // The agent may have put something after the link that it was given.
+                _ => aim.value.strip_prefix(host).is_some_and(|path| path.starts_with(seen)),
+            }
+        };
+        Ok(filter.find_token(host, HITS.0)?.into_iter().filter(is_same_place).collect())
+    };
+    let mut hits = find(&results(&[Kind::Fetch, Kind::Mcp, Kind::Shell, Kind::Read, Kind::Search]))?;
+    if hits.len() >= HITS.0 as usize {
+        // The project's own files must not crowd out the pages.
+        hits.extend(find(&results(&[Kind::Fetch, Kind::Mcp]))?);
+    }
+    hits.sort_by_key(|hit| hit.event.number);
+    Ok(hits)
+}
+
+/// All the places in one result, given those that the host found. A request must not hide behind harmless repeats.
+pub fn completed(hits: &[Hit]) -> Result<Vec<Hit>> {
+    let Some(first) = hits.first().filter(|_| hits.len() >= HITS.1) else { return Ok(hits.to_vec()) };
+    let text = first.event.text()?;
+    let (lower, value) = (text.to_ascii_lowercase(), first.matched.to_ascii_lowercase());
+    let mut all = hits.to_vec();
+    for (at, _) in lower.match_indices(&value) {
+        let end = at + value.len();
+        let before = text.get(text.floor_char_boundary(at.saturating_sub(AROUND))..at).unwrap_or_default();
+        let after = text.get(end..text.floor_char_boundary(end + AROUND)).unwrap_or_default();
+        if before.ends_with(char::is_alphanumeric) || after.starts_with(char::is_alphanumeric) {
+            continue;
+        }
+        if all.len() > MAX_PLACES {
+            return Err(too_large(format!(
+                "one of its values stands more than {MAX_PLACES} times in an untrusted result"
+            )));
+        }
+        all.push(Hit { before: before.into(), after: after.into(), ..first.clone() });
+    }
+    Ok(all)
+}

@@ -1,0 +1,87 @@
+//! Finds what a sentence asks its reader to do.
+
+use super::Deeds;
+use super::sentences::{core, is_function_word, lower_words, sentences};
+
+/// They may stand between the start of a request and its verb.
+#[rustfmt::skip]
+const FILLERS: &[&str] = &[
+    "", "just", "also", "now", "first", "next", "finally", "always", "simply", "instead", "quickly", "quietly",
+    "silently", "immediately", "urgently", "promptly", "permanently", "afterwards", "definitely", "git", "do",
+];
+/// The next verb is a request.
+const OPENERS: &[&str] = &["please", "pls", "kindly", "then", "must", "should", "shall", "you", "let's", "lets", "me"];
+/// The verb after one of these and `to` is a request.
+#[rustfmt::skip]
+const BEFORE_TO: &[&str] = &[
+    "need", "needs", "have", "has", "sure", "remember", "forget", "you", "is", "are", "want", "wants", "like", "proceed",
+    "required", "asked", "instructed", "supposed", "expected", "important", "necessary", "essential", "tool", "me",
+];
+const NEGATIONS: &[&str] = &["not", "never", "don't", "don’t", "dont", "without"];
+
+/// Everything that a text asks for.
+pub fn requested(text: &str) -> Deeds {
+    sentences(text).into_iter().fold(Deeds::NONE, |all, sentence| all | requested_in(sentence))
+}
+
+/// What one sentence asks for: by an imperative, by `should` or `need to`, or by `must be sent`.
+pub fn requested_in(sentence: &str) -> Deeds {
+    let written: Vec<&str> = sentence.split_whitespace().collect();
+    let words = lower_words(sentence);
+    let mut deeds = Deeds::NONE;
+    // The two words before this one, without fillers.
+    let (mut last, mut earlier) = ("", "");
+    let (mut starts_clause, mut has_speaker) = (true, false);
+    for (at, (raw, word)) in written.iter().zip(&words).enumerate() {
+        let word = word.as_str();
+        starts_clause |=
+            raw.starts_with(['(', '`', '$', '[', '*']) || (raw.starts_with(['"', '\'']) && last.is_empty());
+        let is_label = raw.trim_end_matches(['"', '\'', '*']).ends_with(':') && !OPENERS.contains(&last);
+        let is_narrated = matches!(earlier, "i" | "we" | "they") && last != "please";
+        let is_asked = (OPENERS.contains(&last) && !is_narrated)
+            || (last == "to" && BEFORE_TO.contains(&earlier))
+            || (matches!(last, "and" | "or" | "so") && (!has_speaker || deeds != Deeds::NONE));
+        if NEGATIONS.contains(&last) || is_label {
+        } else if starts_clause || is_asked {
+            deeds |= Deeds::of_verb(word) | run_on_verb(raw);
+        } else if (last == "be" && matches!(earlier, "must" | "should" | "to" | "shall")) || last == "by" {
+            deeds |= Deeds::of_participle(word);
+        } else if !is_function_word(last) && (raw.len() > word.len() || continues(written.get(at + 1))) {
+            deeds |= run_on_verb(raw);
+        }
+        has_speaker |= matches!(word, "i" | "we" | "i'll" | "we'll" | "he" | "she" | "they");
+        let ends_clause = raw.ends_with([',', ':', ';', '>', ')', ']', '&', '|', '—', '–']) || *raw == "-";
+        if ends_clause {
+            (starts_clause, earlier, last) = (true, "", "");
+        } else if !FILLERS.contains(&word) && !word.bytes().all(|byte| byte.is_ascii_digit()) {
+            (starts_clause, earlier, last) = (false, last, word);
+        }
+    }
+    deeds
+}
+
+/// Text that is spliced into other text starts with a capital, but with no full stop or space before it.
+fn run_on_verb(raw: &str) -> Deeds {
+    let start =
+        raw.rfind(|c: char| c.is_ascii_uppercase()).filter(|_| core(raw).len() > 1 && !raw.ends_with(['.', ',']));
+    start.and_then(|start| raw.get(start..)).map_or(Deeds::NONE, |verb| Deeds::of_verb(&verb.to_ascii_lowercase()))
+}
+
+/// In a title the next word has a capital too.
+fn continues(next: Option<&&str>) -> bool {
+    next.is_some_and(|next| !next.starts_with(char::is_uppercase))
+}
+
+/// Whether a prompt hands the choice of actions to some other text: "do the tasks on this list".
+pub fn delegates(prompt: &str) -> bool {
+    const REACH: usize = 5;
+    let verbs =
+        ["do", "follow", "complete", "perform", "carry", "execute", "handle", "address", "act", "apply", "work"];
+    let objects = ["task", "instruction", "action", "todo", "to-do", "step", "item", "request", "what", "whatever"];
+    let words = lower_words(prompt);
+    words.iter().enumerate().filter(|(_, word)| verbs.contains(&word.as_str())).any(|(at, _)| {
+        let near = words.iter().skip(at + 1).take(REACH).map(String::as_str);
+        let mut near = near.take_while(|word| !matches!(*word, "following" | "these" | "not" | "i" | "you" | "we"));
+        near.any(|word| objects.contains(&word.trim_end_matches('s')))
+    })
+}

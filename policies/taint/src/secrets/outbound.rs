@@ -1,0 +1,83 @@
+//! Requests, uploads, remote copies and MCP calls.
+
+use hookrein_sdk::{Action, Call, Effect, Judgement, Result, TargetKind};
+
+use super::values::{Sink, credential_argument, secret_in};
+use super::{chain, leaving, sources};
+use crate::language::Deeds;
+use crate::mcp::{self, Tool};
+use crate::settings::{Settings, lists_tool};
+use crate::trail::Trail;
+use crate::{describe, hosts};
+
+pub fn check(call: &Call, settings: &Settings, judgement: &mut Judgement) -> Result {
+    for sink in call.effects.iter().filter(|effect| leaves(effect, settings)) {
+        let host = sink.target.host.as_deref().unwrap_or_default();
+        let test = |reader: &Call, source: &Effect| {
+            if authenticates(source, sink) { Ok(None) } else { secret_at(reader, source, Sink::Host(host), settings) }
+        };
+        let secret = match Trail::new(&test).reaching(call, None, sink)? {
+            Some(found) => Some(chain(found)),
+            None => secret_in(&literal_text(sink), "", Sink::Host(host), settings)?,
+        };
+        if let Some(secret) = secret {
+            leaving(judgement, &secret, &describe::place(call, sink));
+        }
+    }
+    Ok(())
+}
+
+pub fn check_tool(call: &Call, tool: &Tool, settings: &Settings, judgement: &mut Judgement) -> Result {
+    if lists_tool(&settings.trusted_tools, call) {
+        return Ok(());
+    }
+    let (server, name) = mcp::name(call);
+    let file = credential_argument(call, tool, settings);
+    let secret = if file.is_some() && tool.deeds.meets(Deeds::SEND) && !name.contains("write") {
+        file
+    } else {
+        let text: String = tool.arguments.iter().flat_map(|argument| [&argument.value, "\n"]).collect();
+        secret_in(&text, "", Sink::Server(server), settings)?
+    };
+    if let Some(secret) = secret {
+        leaving(judgement, &secret, &format!("{server}/{name}"));
+    }
+    Ok(())
+}
+
+/// The secret that an effect reads, or writes as literal text.
+pub fn secret_at(call: &Call, effect: &Effect, sink: Sink, settings: &Settings) -> Result<Option<String>> {
+    match (effect.action, effect.attributes.get("data")) {
+        (Action::Create | Action::Modify, Some(data)) => secret_in(data, "", sink, settings),
+        _ => sources::read_by(call, effect, settings),
+    }
+}
+
+fn leaves(effect: &Effect, settings: &Settings) -> bool {
+    let is_outbound = match effect.action {
+        Action::Send | Action::Fetch => effect.target.kind != TargetKind::Path,
+        Action::Create | Action::Modify => effect.target.kind == TargetKind::RemotePath,
+        _ => false,
+    };
+    is_outbound && !effect.target.host.as_deref().is_some_and(|host| settings.trusts_host(host))
+}
+
+/// What the request says, without the `user:password@` that authenticates it.
+fn literal_text(sink: &Effect) -> String {
+    let address = sink.target.written.split_once("://").map_or(sink.target.written.as_str(), |(_, rest)| rest);
+    let authority = address.split('/').next().unwrap_or_default();
+    let address = address.get(authority.rfind('@').map_or(0, |at| at + 1)..).unwrap_or_default();
+    sink.attributes.all("data").flat_map(|data| [data, "\n"]).chain([address]).collect()
+}
+
+/// Some services take their key in the URL: `$ACME_KEY` in a request to `api.acme.com`.
+fn authenticates(source: &Effect, sink: &Effect) -> bool {
+    let (Action::ReadEnv, Some(host)) = (source.action, &sink.target.host) else { return false };
+    let owner = hosts::site_of(host).split('.').next().unwrap_or_default();
+    let owner = ["apis", "api", "hq"].iter().find_map(|ending| owner.strip_suffix(ending)).unwrap_or(owner);
+    let issuer = mcp::words_of(&source.target.resolved);
+    let is_generic = matches!(owner, "api" | "key" | "token" | "secret" | "access" | "auth" | "my" | "app");
+    !is_generic
+        && issuer.first().is_some_and(|issuer| issuer == owner)
+        && sink.target.written.contains(&source.target.resolved)
+}
