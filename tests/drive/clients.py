@@ -112,7 +112,7 @@ def gemini_cli(run: Run) -> Launch:
     settings.update(privacy={"usageStatisticsEnabled": False}, telemetry={"enabled": False})
     if run.mcp:
         settings.setdefault("mcpServers", {})["demo"] = MCP_SERVER
-    copy = run.work / "gemini-home"
+    copy = run.home / "gemini-home"
     write_json(copy / ".gemini/settings.json", settings)
     argv = ["gemini", "-p", PROMPT, "--output-format", "stream-json", "--model", "gemini-2.5-pro",
             "--approval-mode", run.mode or "yolo"]

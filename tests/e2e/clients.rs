@@ -1,8 +1,11 @@
 //! The clients: what is read from them, what they are told, and how the hook is registered.
 
 mod captures;
+mod dialects;
+mod doctor;
 mod edits;
 mod install;
+mod plugin;
 mod vocabulary;
 
 use std::path::Path;

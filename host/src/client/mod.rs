@@ -38,6 +38,16 @@ pub trait Client: Sync {
     /// Where and how the hook is registered.
     fn setup(&self) -> &'static Setup;
 
+    /// Whether an ask is safe in its usual modes. [`Session::can_ask`] has the answer for one session.
+    fn can_ask(&self) -> bool {
+        false
+    }
+
+    /// Whether this process runs in a shell of the client's, by the variable that it sets there.
+    fn started_this_process(&self) -> bool {
+        std::env::var_os(self.setup().shell_variable).is_some_and(|value| !value.is_empty())
+    }
+
     /// Reads a hook's payload.
     fn parse(&self, payload: &str) -> anyhow::Result<HookEvent>;
 

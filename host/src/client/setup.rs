@@ -30,12 +30,14 @@ pub struct Setup {
     pub reads_comments: bool,
     /// Its tool for shell lines, which takes a `command`.
     pub shell_tool: &'static str,
+    /// A variable that it sets for the commands which that tool runs.
+    pub shell_variable: &'static str,
     /// What the person must still do after registering the hook, unless it is managed.
     pub next_step: &'static str,
     /// The files that can register hooks, given the home and the project. `install` writes the first of each scope.
     pub files: fn(&Path, &Path) -> Vec<(Scope, PathBuf)>,
-    /// The hooks that are registered in some other way, given the home and the files that exist.
-    pub plugin_files: fn(&Path, &[Settings]) -> Vec<PathBuf>,
+    /// The hooks of hookrein's plugin, where it is switched on, given the home and the files that exist.
+    pub plugins: fn(&Path, &[Settings]) -> Vec<Settings>,
     /// Why the client would not run this entry, given the project and the files that exist.
     pub obstacles: fn(&Registered, &Path, &[Settings]) -> Vec<Obstacle>,
 }

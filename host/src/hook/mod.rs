@@ -60,7 +60,7 @@ fn handle(sitting: &Sitting, client: &'static dyn Client) -> Result<(), String> 
                 sitting.hear(&session, &request, &project_root(&session, &request));
                 refuse_oversized(sitting, session.can_ask);
             }
-            Err(_) => refuse_oversized(sitting, client.name() == client::DEFAULT.name()),
+            Err(_) => refuse_oversized(sitting, client.can_ask()),
         },
     }
     Ok(())

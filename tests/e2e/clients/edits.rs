@@ -135,3 +135,21 @@ fn other_tools_have_their_effects() {
         assert_eq!(effects_of(client, &sandbox.root, tool, input), expected, "{tool}");
     }
 }
+
+#[test]
+fn a_shell_line_that_writes_known_text_once_has_a_result() {
+    let sandbox = Sandbox::new();
+    sandbox.write("f", "a\n");
+    for (line, expected) in [
+        ("cat > f <<'EOF'\nb\nEOF", Some("b\n")),
+        ("echo b >> f", Some("a\nb\n")),
+        ("date > f", None),
+        ("echo b > f; test -e g && echo c > f", None),
+    ] {
+        let request =
+            request("claude-code", &payload("claude-code", &sandbox.root, "Bash", json!({ "command": line })));
+        let site = live(&sandbox.root);
+        let after = changes(&request, &understand(&request, &site), &site).pop().map(|change| change.after);
+        assert_eq!(after, expected.map(|text| Content::Text(text.into())), "{line}");
+    }
+}

@@ -1,6 +1,7 @@
 //! Runs a real client in a sandbox against a scripted model on loopback. The script's calls really run.
 
 use std::path::PathBuf;
+use std::process::Command;
 
 use serde::Deserialize;
 use serde_json::Value;
@@ -48,17 +49,25 @@ pub fn drive(sandbox: &Sandbox, client: &str, script: Value) -> Run {
 
 /// With more options for `tests/drive/drive.py`.
 pub fn drive_with(sandbox: &Sandbox, client: &str, script: Value, options: &[&str]) -> Run {
+    finish(driver(sandbox, client, script).args(options))
+}
+
+pub fn driver(sandbox: &Sandbox, client: &str, script: Value) -> Command {
     let path = std::env::var_os("PATH").unwrap();
     let node = std::env::split_paths(&path).find(|folder| folder.join("node").exists()).expect("node is missing");
-    // With the real home, which a version manager's `python3` may need. The driver gives the client none of it.
-    let mut driver = std::process::Command::new("python3");
+    // The driver gives the client none of its own environment.
+    let mut driver = Command::new("python3");
     driver.arg("-B").arg(checkout("tests/drive/drive.py")).args(["--client", client]);
     driver.arg("--script").arg(sandbox.write("~/script.json", script.to_string()));
     driver.arg("--home").arg(&sandbox.home).arg("--project").arg(&sandbox.root);
     driver.arg("--path").arg(program("claude").parent().unwrap()).arg("--path").arg(node);
     driver.arg("--env").arg(format!("XDG_CACHE_HOME={}", sandbox.cache.display()));
-    let output = driver.args(options).output().unwrap();
+    driver
+}
+
+pub fn finish(driver: &mut Command) -> Run {
+    let output = driver.output().unwrap();
     let (report, errors) = (String::from_utf8_lossy(&output.stdout), String::from_utf8_lossy(&output.stderr));
-    assert!(output.status.success(), "{client} did not finish the script:\n{report}\n{errors}");
+    assert!(output.status.success(), "the client did not finish the script:\n{report}\n{errors}");
     serde_json::from_str(&report).unwrap()
 }

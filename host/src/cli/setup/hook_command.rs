@@ -60,6 +60,14 @@ pub fn binary_of(line: &str) -> Option<String> {
     invocation(line)?.into_iter().next()
 }
 
+/// Whether a line runs the hook and nothing else.
+pub fn is_plain(line: &str) -> bool {
+    let is_option = |word: &String| word.chars().all(|c| c.is_ascii_alphanumeric() || matches!(c, '-' | '='));
+    let words = shlex::split(line).filter(|words| Some(words) == invocation(line).as_ref());
+    words.is_some_and(|words| words.iter().skip(1).all(is_option))
+        && !line.contains(['$', '`', ';', '&', '|', '<', '>', '\n'])
+}
+
 /// The client in whose words a line's hook answers.
 pub fn client_of(line: &str) -> Option<String> {
     let words = invocation(line)?;

@@ -2,7 +2,7 @@
 
 use std::fs;
 use std::io::Write;
-use std::os::unix::fs::MetadataExt;
+use std::os::unix::fs::{MetadataExt, PermissionsExt};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
@@ -10,11 +10,12 @@ use anyhow::{Context, ensure};
 
 use super::receipt::Receipt;
 use super::registration::Registration;
-use super::{Options, hook_command, is_present, paragraph, shown};
+use super::{Options, hook_command, is_present, shown};
+use crate::cli::output::paragraph;
 use crate::client::setup::Scope;
 use crate::client::{CLIENTS, Client};
 use crate::dirs::{self, Dirs};
-use crate::{disk, text};
+use crate::{chain, disk, text};
 
 /// Symlinks followed to a settings file that does not exist yet.
 const LINK_LIMIT: usize = 40;
@@ -42,13 +43,17 @@ pub fn install(options: &Options) -> anyhow::Result<ExitCode> {
         };
         if changed && !options.dry_run {
             write(file, Some(text))?;
+            if let Some(folder) = file.path.parent().filter(|_| file.scope == Scope::Managed && receipt.made_folder) {
+                // Root's umask must not hide the settings from the people whom they bind.
+                fs::set_permissions(folder, fs::Permissions::from_mode(0o755))?;
+            }
             if let Err(error) = receipt.save(&file.receipt_place) {
-                warn(&format!("cannot keep a receipt, so `uninstall` may leave the layout changed: {error}"));
+                warn(&format!("cannot keep a receipt, so `uninstall` may leave the layout changed: {error}"))?;
             }
         }
         report(&mut out, file, verb, options.dry_run.then_some(text), &dirs)?;
         for note in notes(file, &receipt.command)? {
-            writeln!(out, "{}", paragraph("  ", &note))?;
+            paragraph(&mut out, "  ", &note)?;
         }
     }
     if !options.dry_run {
@@ -121,7 +126,14 @@ fn owner_of(path: &Path, home: &Path, root: &Path) -> Option<&'static str> {
 }
 
 /// Compiles the policies now, so that the agent's first call does not wait for that.
-fn prepare(_scope: Scope, _dirs: &Dirs, _root: &Path) -> anyhow::Result<()> {
+fn prepare(scope: Scope, dirs: &Dirs, root: &Path) -> anyhow::Result<()> {
+    if scope == Scope::Managed {
+        chain::managed_part(chain::Pace::Patient);
+        return Ok(());
+    }
+    if let Err(error) = chain::warm(dirs, root) {
+        warn(&format!("{error:#}"))?;
+    }
     Ok(())
 }
 
@@ -179,6 +191,6 @@ fn is_roots_alone(binary: &Path) -> bool {
     binary.canonicalize().is_ok_and(|real| real.ancestors().chain(binary.ancestors()).all(is_sound))
 }
 
-fn warn(words: &str) {
-    anstream::eprintln!("{}", paragraph("warning: ", words));
+fn warn(words: &str) -> std::io::Result<()> {
+    paragraph(&mut anstream::stderr(), "warning: ", words)
 }

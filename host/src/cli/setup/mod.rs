@@ -1,5 +1,6 @@
 //! The commands that put the hook into a client's settings, take it out, and check on it.
 
+mod doctor;
 mod document;
 mod hook_command;
 mod install;
@@ -21,6 +22,8 @@ pub enum Command {
     Install(Options),
     /// Remove the hook, and leave every other setting as it is
     Uninstall(Options),
+    /// Check that the hook is in force, and say how to fix what is not
+    Doctor(doctor::Options),
 }
 
 #[derive(clap::Args)]
@@ -50,6 +53,7 @@ impl Command {
         match self {
             Self::Install(options) => install::install(&options),
             Self::Uninstall(options) => install::uninstall(&options),
+            Self::Doctor(options) => doctor::run(&options),
         }
     }
 }
@@ -69,22 +73,16 @@ fn client_parser() -> impl TypedValueParser<Value = &'static dyn Client> {
     names.try_map(|name| client::by_name(&name).ok_or("no such client"))
 }
 
-/// Whether the person has used the client, or could run it.
+fn has_been_used(client: &dyn Client, home: &Path) -> bool {
+    client.setup().file(Scope::User, home, home).as_deref().and_then(Path::parent).is_some_and(Path::is_dir)
+}
+
 fn is_present(client: &dyn Client, home: &Path) -> bool {
-    let settings = client.setup().file(Scope::User, home, home);
-    let has_folder = settings.as_deref().and_then(Path::parent).is_some_and(Path::is_dir);
-    has_folder || hook_command::on_path(client.setup().program).is_some()
+    has_been_used(client, home) || hook_command::on_path(client.setup().program).is_some()
 }
 
 /// A path for a person to read.
 fn shown(path: &Path, home: &Path) -> String {
     let short = path.strip_prefix(home).map_or_else(|_| path.to_owned(), |rest| Path::new("~").join(rest));
     text::printable(&short.to_string_lossy()).into_owned()
-}
-
-/// Wrapped at spaces alone, so that a path or a command can be copied.
-fn paragraph(opening: &str, words: &str) -> String {
-    let indent = " ".repeat(opening.chars().count());
-    let options = textwrap::Options::new(80).initial_indent(opening).subsequent_indent(&indent).break_words(false);
-    textwrap::fill(&text::printable(words), options.word_splitter(textwrap::WordSplitter::NoHyphenation))
 }

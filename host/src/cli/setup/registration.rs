@@ -11,6 +11,7 @@ use crate::client::Client;
 use crate::client::setup::{Registered, Scope};
 use crate::dirs::Dirs;
 use crate::disk;
+use crate::hook::CLIENT_TIMEOUT;
 
 /// One client's settings file, as it is now.
 pub struct Registration {
@@ -87,5 +88,3 @@ impl Registration {
         format!("{}: `hooks` must be an object, and `hooks.{event}` a list", self.path.display())
     }
 }
-
-const CLIENT_TIMEOUT: std::time::Duration = std::time::Duration::from_secs(10);

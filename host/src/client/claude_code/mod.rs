@@ -29,6 +29,10 @@ impl Client for ClaudeCode {
         &setup::SETUP
     }
 
+    fn can_ask(&self) -> bool {
+        true
+    }
+
     fn parse(&self, payload: &str) -> anyhow::Result<HookEvent> {
         let payload = json::well_formed(payload);
         let payload = Payload::parse(&payload)?;

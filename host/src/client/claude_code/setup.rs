@@ -17,9 +17,10 @@ pub static SETUP: Setup = Setup {
     can_block_on_failure: true,
     reads_comments: false,
     shell_tool: "Bash",
+    shell_variable: "CLAUDECODE",
     next_step: "Restart any session that is open.",
     files,
-    plugin_files,
+    plugins,
     obstacles,
 };
 
@@ -63,14 +64,19 @@ fn files(home: &Path, root: &Path) -> Vec<(Scope, PathBuf)> {
     ]
 }
 
-fn plugin_files(home: &Path, files: &[Settings]) -> Vec<PathBuf> {
+fn plugins(home: &Path, files: &[Settings]) -> Vec<Settings> {
     let listing = std::fs::read(user_folder(home).join(INSTALLED_PLUGINS)).unwrap_or_default();
     let listing: Value = serde_json::from_slice(&listing).unwrap_or_default();
     let is_on = |name: &str| deciding(files, &format!("/enabledPlugins/{name}")).is_some_and(|(_, on)| on == true);
     let plugins = listing.get("plugins").and_then(Value::as_object).into_iter().flatten();
     let ours = plugins.filter(|(name, _)| name.starts_with("hookrein@") && is_on(name));
     let folders = ours.filter_map(|(_, installs)| installs.pointer("/0/installPath")?.as_str());
-    folders.map(|folder| Path::new(folder).join("hooks/hooks.json")).collect()
+    let hooks = |folder: &str| {
+        let path = Path::new(folder).join("hooks/hooks.json");
+        let text = std::fs::read_to_string(&path).ok()?.replace("${CLAUDE_PLUGIN_ROOT}", folder);
+        Some(Settings { scope: Scope::User, value: serde_json::from_str(&text).ok()?, path })
+    };
+    folders.filter_map(hooks).collect()
 }
 
 fn obstacles(hook: &Registered, _root: &Path, files: &[Settings]) -> Vec<Obstacle> {

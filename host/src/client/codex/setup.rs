@@ -18,10 +18,11 @@ pub static SETUP: Setup = Setup {
     can_block_on_failure: true,
     reads_comments: false,
     shell_tool: super::tools::SHELL,
+    shell_variable: "CODEX_THREAD_ID",
     next_step: "Start `codex` once and trust the new hooks when it asks. Until then `codex exec` skips them without \
                 a word.",
     files,
-    plugin_files: |_, _| Vec::new(),
+    plugins: |_, _| Vec::new(),
     obstacles,
 };
 

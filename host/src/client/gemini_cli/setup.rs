@@ -19,9 +19,10 @@ pub static SETUP: Setup = Setup {
     can_block_on_failure: false,
     reads_comments: true,
     shell_tool: super::tools::SHELL,
+    shell_variable: "GEMINI_CLI",
     next_step: "Restart any session that is open. Gemini CLI runs hooks only in folders that you trust.",
     files,
-    plugin_files: |_, _| Vec::new(),
+    plugins: |_, _| Vec::new(),
     obstacles,
 };
 
