@@ -101,8 +101,8 @@ impl Steering<'_> {
     ) -> Result<bool> {
         let is_requested = matches!(standing.role, Role::Requested | Role::Listed);
         let is_match = is_requested && standing.deeds.meets(aim.deeds);
-        let is_asked = || Ok(self.person.task()?.deeds.meets(aim.deeds));
-        let is_delegated = || Ok(self.person.task()?.delegates);
+        let is_asked = || self.person.task().map(|task| task.deeds.meets(aim.deeds));
+        let is_delegated = || self.person.task().map(|task| task.delegates);
         let host = hosts::host_of(&aim.value);
         Ok(match aim.part {
             _ if standing.role == Role::Field => false,
