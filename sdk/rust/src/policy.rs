@@ -62,6 +62,8 @@ pub enum Trigger {
     Program(Cow<'static, str>),
     /// Any call by a subagent.
     Subagent,
+    /// Any call for which one of [`files::roots`](crate::files::roots) holds this relative path. It needs [`Need::Files`].
+    File(Cow<'static, str>),
 }
 
 impl Trigger {

@@ -167,6 +167,7 @@ impl Host {
             Trigger::Action(action) => call.effects_of(*action).next().is_some(),
             Trigger::Program(program) => call.commands_of(program).next().is_some(),
             Trigger::Subagent => self.attributes.get("agent").is_some_and(|agent| !agent.is_empty()),
+            Trigger::File(path) => self.files.contains_key(&paths::join(&call.root, path)),
         }
     }
 }

@@ -101,6 +101,7 @@ impl From<Trigger> for String {
             Trigger::Action(action) => ["action:", action.as_str()],
             Trigger::Program(name) => ["program:", name],
             Trigger::Subagent => ["agent:", "subagent"],
+            Trigger::File(path) => ["file:", path],
         }
         .concat()
     }

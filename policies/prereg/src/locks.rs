@@ -1,0 +1,112 @@
+//! One lock file, read no further than the call needs.
+
+use std::cell::OnceCell;
+use std::ops::Range;
+
+use hookrein_sdk::{FileKind, Problem, ProblemKind, Result, files, optional, paths};
+
+use crate::lock::format::{self, Damage, Head, SEAL};
+use crate::lock::{self, Entry, LOCK_PATH, Pattern, Scope};
+
+/// A lock file of up to this many bytes, some 120 files, is checked even on a call that only reads.
+pub const SMALL: u64 = 16 << 10;
+
+/// The seal's line: its word, a digest and a line break.
+const SEAL_SIZE: u64 = SEAL.len() as u64 + 65;
+
+pub struct Locks {
+    /// The folder that holds `.hookrein/`.
+    pub root: String,
+    /// If the file is damaged: those that can still be made out.
+    pub scopes: Vec<Scope>,
+    pub damage: Option<Damage>,
+    pub parts: Vec<Part>,
+    file: String,
+}
+
+/// One lock's files.
+pub struct Part {
+    pub name: String,
+    /// Where its lines lie. Empty if the entries were read with the rest.
+    pub bytes: Range<u64>,
+    entries: OnceCell<Vec<Entry>>,
+}
+
+impl Locks {
+    /// None if the folder has no lock file, or one of more than `limit` bytes.
+    pub fn open(root: String, limit: u64) -> Result<Option<Self>> {
+        let file = paths::join(&root, LOCK_PATH);
+        let Some(found) = optional(files::stat(&file))?.filter(|found| found.size <= limit) else { return Ok(None) };
+        if found.kind == FileKind::File
+            && let Some(Head { scopes, parts }) = sealed_head(&root, &file, found.size)
+        {
+            let parts = parts.into_iter().map(|(name, bytes)| Part { name, bytes, entries: OnceCell::new() }).collect();
+            return Ok(Some(Self { root, scopes, damage: None, parts, file }));
+        }
+        // Damaged, or saved with other line endings.
+        let (whole, damage) = match files::read(&file) {
+            Ok(bytes) => format::salvage(&bytes),
+            Err(problem) => (lock::LockFile::default(), Some(Damage::Unreadable(problem.message))),
+        };
+        let part =
+            |name: &str| Part { name: name.into(), bytes: 0..0, entries: whole.entries_of(name).to_vec().into() };
+        let parts = lock::names(&whole.scopes).into_iter().map(part).collect();
+        Ok(Some(Self { root, scopes: whole.scopes, damage, parts, file }))
+    }
+
+    pub fn entries<'a>(&self, part: &'a Part) -> Result<&'a [Entry]> {
+        if let Some(entries) = part.entries.get() {
+            return Ok(entries);
+        }
+        let entries = self.entries_within(part, part.bytes.clone())?;
+        Ok(part.entries.get_or_init(|| entries))
+    }
+
+    /// The entries whose lines start in a range of the file.
+    pub fn entries_within(&self, part: &Part, range: Range<u64>) -> Result<Vec<Entry>> {
+        /// More than any line: a path has at most 4,096 bytes, and each may be escaped.
+        const LINE: u64 = 13_000;
+        // From one byte earlier, so that what precedes the first line break is never a line of the range.
+        let (start, end) = (range.start.saturating_sub(1), range.end.saturating_add(LINE).min(part.bytes.end));
+        let bytes = files::read_range(&self.file, start, u32::try_from(end.saturating_sub(start)).unwrap_or(u32::MAX))?;
+        let mut lines = bytes.split(|byte| *byte == b'\n');
+        let mut offset = start + lines.next().map_or(0, |rest| rest.len() as u64) + 1;
+        let mut entries = Vec::new();
+        while let Some(line) = lines.next().filter(|_| offset < range.end.min(end)) {
+            offset += line.len() as u64 + 1;
+            let entry = str::from_utf8(line).ok().and_then(format::parse_entry);
+            entries.push(
+                entry.ok_or_else(|| Problem::new(ProblemKind::Invalid, format!("{} {}", self.file, Damage::Edited)))?,
+            );
+        }
+        Ok(entries)
+    }
+
+    pub fn patterns<'a>(&'a self, part: &'a Part) -> impl Iterator<Item = &'a Pattern> {
+        self.scopes.iter().filter(|scope| scope.lock == part.name).flat_map(|scope| &scope.patterns)
+    }
+
+    /// A lock that holds this path, and how. A frozen path wins over an append-only one.
+    pub fn holder(&self, path: &str, is_folder: bool) -> Option<(&str, &Pattern)> {
+        let holders = self
+            .parts
+            .iter()
+            .filter_map(|part| Some((part.name.as_str(), lock::covering(&self.scopes, &part.name, path, is_folder)?)));
+        holders.min_by_key(|(_, pattern)| pattern.append_only)
+    }
+
+    pub fn absolute(&self, path: &str) -> String {
+        lock::join(&self.root, path)
+    }
+}
+
+/// The host remembers digests by stat, so the seal of even a large file is checked without reading it.
+fn sealed_head(root: &str, file: &str, size: u64) -> Option<Head> {
+    let sealed = size.checked_sub(SEAL_SIZE)?;
+    let digest = files::fingerprints(root, &[(LOCK_PATH.into(), Some(sealed))]).ok()?.pop()?.ok()?.digest;
+    let seal = files::read_range(file, sealed, SEAL_SIZE as u32).ok()?;
+    (seal == [SEAL, &digest, "\n"].concat().as_bytes()).then_some(())?;
+    [2 << 10, 32 << 10, 1 << 20]
+        .into_iter()
+        .find_map(|length| format::parse_head(&files::read_range(file, 0, length).ok()?))
+}
