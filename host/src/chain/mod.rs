@@ -57,6 +57,12 @@ impl Chain {
         Self { parts: entries.into_iter().map(part).collect(), faults }
     }
 
+    /// Only this file's entries, with its own profile.
+    pub fn of_file(dirs: &Dirs, file: ConfigFile) -> Self {
+        let reading = Reading { layers: vec![Layer::unwritten(LayerKind::User, file)], ..Reading::default() };
+        Self { parts: vec![Part::alone(reading, &CodeCache::of_user(dirs), None, Pace::Patient)], faults: Vec::new() }
+    }
+
     fn on_managed(pace: Pace, personal: impl FnOnce(&Baseline, Option<Profile>) -> Part) -> Self {
         let (profile, faults) = chosen_profile();
         let managed = managed_part(pace);

@@ -1,0 +1,164 @@
+"""Write hookrein policies in Python: make a `Policy`, and give it a function for each rule.
+
+`details`, `history`, `files` and `git` are the contract's imports, as `wit/` documents them. One that has no answer
+raises `Err`, whose `value` is the problem.
+"""
+
+import io
+import json
+import sys
+import traceback
+from collections.abc import Callable, Iterable, Iterator
+from typing import Generic, Literal, NamedTuple, TypeVar
+
+import hookrein_settings
+from componentize_py_types import Err
+from wit_world.imports import details, diagnostics, files, git, history, types
+from wit_world.imports.types import Call, Command, Effect
+
+__all__ = [
+    "Call",
+    "Command",
+    "Effect",
+    "Err",
+    "Finding",
+    "Policy",
+    "commands_of",
+    "details",
+    "events",
+    "files",
+    "git",
+    "history",
+    "operands",
+    "path_changes",
+    "text",
+]
+
+Level = Literal["context", "ask", "deny"]
+S = TypeVar("S")
+
+
+class Finding(NamedTuple):
+    """What a rule yields. The message tells the agent what is wrong and what to do instead."""
+
+    target: str
+    message: str
+    level: Level | None = None
+
+
+Check = Callable[[Call, S], Iterable[Finding]]
+
+
+class Policy(Generic[S]):
+    """`settings` is a dataclass, or `object` for none. `triggers` and `needs` are as in `wit/policy.wit`."""
+
+    def __init__(
+        self,
+        name: str,
+        version: str,
+        settings: type[S],
+        *,
+        triggers: Iterable[str] = (),
+        needs: Iterable[Literal["history", "files"]] = (),
+    ) -> None:
+        schema = json.dumps(hookrein_settings.schema(settings))
+        self._description = types.Description(name, version, schema, list(needs))
+        self._settings = settings
+        self._triggers = list(triggers)
+        self._rules: list[tuple[types.Rule, Check[S]]] = []
+
+    def rule(self, level: Level | Literal["off"], **profiles: Level | Literal["off"]) -> Callable[[Check[S]], Check[S]]:
+        """Makes a function a rule. Its name, with dashes, is the id, and its docstring the meaning.
+
+        `flow=` and `strict=` give its level in those profiles.
+        """
+
+        def register(check: Check[S]) -> Check[S]:
+            default = None if level == "off" else types.Level[level.upper()]
+            presets = [types.Attribute(*preset) for preset in profiles.items()]
+            meaning = " ".join((check.__doc__ or "").split())
+            self._rules.append((types.Rule(check.__name__.replace("_", "-"), meaning, default, presets), check))
+            return check
+
+        return register
+
+    def export(self) -> type:
+        """The class that componentize-py looks for: end policy.py with `WitWorld = policy.export()`."""
+        exports = {"describe": lambda _: self._description, "configure": self._configure, "evaluate": self._evaluate}
+        return type("WitWorld", (), exports)
+
+    def _configure(self, settings: str) -> types.Configuration:
+        try:
+            self._read(settings)
+        except ValueError as error:
+            raise Err(str(error)) from error
+        return types.Configuration([rule for rule, _ in self._rules], self._triggers)
+
+    def _evaluate(self, call: Call, settings: str) -> types.Judgement:
+        judgement = types.Judgement([], None)
+        values = self._read(settings)
+        for rule, check in self._rules:
+            try:
+                for target, message, level in check(call, values):
+                    chosen = types.Level[level.upper()] if level else rule.level or types.Level.CONTEXT
+                    judgement.findings.append(types.Finding(rule.id, chosen, str(target), str(message)))
+            except Err as problem:
+                # A recording has no files, and that is no fault.
+                if problem.value.kind != "unavailable":
+                    judgement.unjudged = problem.value.message
+            except Exception as error:  # noqa: BLE001 (the other rules' findings must still count)
+                judgement.unjudged = f"{type(error).__name__}: {error}"
+                diagnostics.log(_trace(error) + judgement.unjudged)
+        return judgement
+
+    def _read(self, settings: str) -> S:
+        # Not on import, which happens at build time, when there is no host.
+        sys.stdout = sys.stderr = _Log()
+        values: S = hookrein_settings.read(self._settings, json.loads(settings))
+        return values
+
+
+class _Log(io.TextIOBase):
+    """Hands each printed line to the host."""
+
+    line = ""
+
+    def write(self, text: str) -> int:
+        *lines, self.line = (self.line + text).split("\n")
+        for line in lines:
+            diagnostics.log(line)
+        return len(text)
+
+
+def _trace(error: Exception) -> str:
+    # `traceback.format_exc` would open source files and import modules, and a component can do neither.
+    frames = [(frame.f_code, line) for frame, line in traceback.walk_tb(error.__traceback__)][1:]
+    return "".join(f"{code.co_filename.rpartition('/')[2]}:{line} in {code.co_name}\n" for code, line in frames)
+
+
+def commands_of(call: Call, program: str) -> Iterator[Command]:
+    """The commands that run this program, from whatever folder."""
+    return (command for command in call.commands if command.argv and command.argv[0].rpartition("/")[2] == program)
+
+
+def operands(command: Command) -> list[str]:
+    """The arguments that do not start with a dash, and all after `--`. An option's separate value is among them."""
+    end = command.argv.index("--") if "--" in command.argv else len(command.argv)
+    return [word for word in command.argv[1:end] if not word.startswith("-")] + command.argv[end + 1 :]
+
+
+def path_changes(call: Call) -> Iterator[Effect]:
+    """The effects that change something on this file system."""
+    changing = ("create", "modify", "delete", "move", "link", "chmod")
+    return (effect for effect in call.effects if effect.action in changing and effect.target.kind == "path")
+
+
+def text(content: details.Content) -> str | None:
+    """A change's `before` or `after`, if there is a file and it is known."""
+    return content.value if isinstance(content, details.Content_Text) else None
+
+
+def events(limit: int, **wanted: str | Iterable[str]) -> list[history.Event]:
+    """The newest events that match one value of each name: `events(1, program=["pytest", "tox"], outcome="ok")`."""
+    lists = {name: [values] if isinstance(values, str) else values for name, values in wanted.items()}
+    return history.events([types.Attribute(name, value) for name in lists for value in lists[name]], None, limit)
