@@ -3,6 +3,7 @@
 //! The library exists for the binary, its tests and its benches. It is not a stable interface.
 
 pub mod authoring;
+pub mod bundle;
 pub mod call;
 pub mod chain;
 pub mod cli;
@@ -14,6 +15,7 @@ pub mod disk;
 pub mod history;
 pub mod hook;
 pub mod log;
+pub mod managed;
 pub mod prereg;
 pub mod problem;
 pub mod replay;

@@ -67,7 +67,14 @@ impl Chain {
         let (profile, faults) = chosen_profile();
         let managed = managed_part(pace);
         let baseline = managed.as_ref().map(|part| part.baseline.clone()).unwrap_or_default();
-        Self { parts: managed.into_iter().chain([personal(&baseline, profile)]).collect(), faults }
+        let mut personal = personal(&baseline, profile);
+        // It may come from the user's cache, whose code must not run as if the administrator had asked for it.
+        personal.policies.retain(|policy| policy.layer != LayerKind::Managed);
+        // A wrapper changes how a command is read, for the managed entries too.
+        if managed.is_some() && !std::mem::take(&mut personal.wrappers).is_empty() {
+            personal.notices.push((0, "Under a managed config, only its own `wrappers` apply.".into()));
+        }
+        Self { parts: managed.into_iter().chain([personal]).collect(), faults }
     }
 
     /// In the order that they run.

@@ -1,6 +1,7 @@
 //! The command line: parses, dispatches, and turns errors into exit codes.
 
 mod authoring;
+mod bundle;
 mod daily;
 mod judge;
 mod output;
@@ -36,6 +37,9 @@ enum Command {
     /// Freeze a plan or its tests, and check that they stay as registered
     #[command(subcommand)]
     Prereg(prereg::Command),
+    /// Pack, sign, distribute and enforce signed bundles of policies
+    #[command(subcommand)]
+    Bundle(bundle::Command),
     #[command(flatten)]
     Authoring(authoring::Command),
 }
@@ -51,6 +55,7 @@ pub fn main() -> ExitCode {
         Command::Daily(command) => command.run(),
         Command::Setup(command) => command.run(),
         Command::Prereg(command) => command.run(),
+        Command::Bundle(command) => command.run(),
         Command::Authoring(command) => command.run(),
     };
     done.unwrap_or_else(|error| {

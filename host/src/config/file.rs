@@ -1,10 +1,12 @@
 //! One config file, as written. The comments here become the JSON Schema's descriptions.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use schemars::JsonSchema;
 use serde::Deserialize;
 
+use crate::bundle::{Fingerprint, Name};
+use crate::managed::{Pinned, WrittenPinned};
 use crate::runtime::{Limits, Need};
 use crate::verdict::Level;
 use crate::vocabulary;
@@ -24,6 +26,14 @@ pub struct ConfigFile {
     /// House rules, for the `rules` policy.
     #[schemars(with = "Vec<serde_json::Map<String, serde_json::Value>>")]
     pub rule: Vec<toml::Table>,
+    /// Managed config only: bundles by name, with their signers.
+    #[schemars(with = "BTreeMap<String, WrittenPinned>")]
+    pub bundle: BTreeMap<Name, Pinned>,
+    /// Managed config only: keys that count for no bundle, as fingerprints or public keys.
+    #[schemars(with = "Vec<String>")]
+    pub revoked_signers: BTreeSet<Fingerprint>,
+    /// Managed config only: run no components but built-ins, this file's and those of the bundles that it pins.
+    pub forbid_unsigned_components: bool,
 }
 
 /// One policy.

@@ -8,7 +8,7 @@ use super::{ConfigFile, Document, Mistake, OnFault, bundles, trust};
 use crate::dirs::{Dirs, MANAGED_CONFIG_DIR, MANAGED_STORE_DIR, PROJECT_DIR};
 use crate::disk::{self, Watched};
 use crate::verdict::Fault;
-use crate::vocabulary;
+use crate::{managed, vocabulary};
 
 const FILE_NAME: &str = "config.toml";
 
@@ -74,9 +74,14 @@ pub struct Reading {
 impl Reading {
     /// The administrator's file and the bundles that it requires.
     pub fn managed() -> Self {
+        let mut reading = Self::managed_file_alone();
+        bundles::add_required(&mut reading);
+        reading
+    }
+
+    pub fn managed_file_alone() -> Self {
         let mut reading = Self::default();
         reading.read(LayerKind::Managed, &managed_file(), Some(Path::new(MANAGED_STORE_DIR)));
-        bundles::add_required(&mut reading);
         reading
     }
 
@@ -103,7 +108,7 @@ impl Reading {
             Ok(None) => return layer.forget(),
             Ok(Some(document)) => {
                 layer.document = document;
-                layer.document.parse()
+                managed::parse_config(kind, &layer.document)
             }
             Err(mistake) => Err(mistake),
         };

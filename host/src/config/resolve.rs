@@ -20,6 +20,7 @@ pub struct Baseline {
     pub profile: Option<Profile>,
     /// The defaults that it has entries of its own for.
     pub replaced: Vec<String>,
+    pub forbid_unsigned_components: bool,
 }
 
 /// An entry that is to run.
@@ -42,6 +43,8 @@ pub struct Resolution {
     pub baseline: Baseline,
     /// The project's entries and keys that wait for the person's trust.
     pub waiting: Vec<String>,
+    /// The entries whose components the managed layer forbids.
+    pub forbidden: Vec<String>,
 }
 
 /// With a baseline these are the personal layers, and the defaults run too. `chosen` is the environment's profile.
@@ -49,7 +52,7 @@ pub fn resolve(layers: &[Layer], baseline: Option<&Baseline>, chosen: Option<Pro
     let is_personal = |layer: &&Layer| matches!(layer.kind, LayerKind::User | LayerKind::Project) && layer.trusted;
     let written = layers.iter().filter(is_personal).filter_map(|layer| layer.file.profile).next_back();
     let personal = chosen.or(written).or(baseline.and_then(|baseline| baseline.profile)).unwrap_or(Profile::Balanced);
-    let mut resolution = Resolution::default();
+    let mut resolution = Resolution { baseline: baseline.cloned().unwrap_or_default(), ..Resolution::default() };
     if let Some(Baseline { replaced, .. }) = baseline {
         let defaults = DEFAULT_POLICIES.iter().filter(|name| !replaced.iter().any(|other| other == *name));
         let none = Layer::unwritten(LayerKind::Default, ConfigFile::default());
@@ -85,15 +88,20 @@ impl Resolution {
         let is_managed_file = layer.kind == LayerKind::Managed && layer.bundle.is_none();
         if is_managed_file {
             self.baseline.profile = file.profile;
+            self.baseline.forbid_unsigned_components = file.forbid_unsigned_components;
         }
         for (name, entry) in entries_of(file) {
             let wanted = wanted(&name, entry, Some(index), layer, profile);
+            let personal = matches!(layer.kind, LayerKind::User | LayerKind::Project);
+            if personal && self.baseline.forbid_unsigned_components && matches!(wanted.source, Source::File(_)) {
+                self.forbidden.push(format!("policy.{name}"));
+                continue;
+            }
             if is_managed_file && wanted.entry.mode != Some(Mode::Shadow) {
                 self.baseline.replaced.push(name.clone());
             }
             let replaces = |other: &Wanted| {
                 let other_kind = other.layer.and_then(|index| layers.get(index)).map(|layer| layer.kind);
-                let personal = matches!(layer.kind, LayerKind::User | LayerKind::Project);
                 personal && other.name == name && name != RULES && matches!(other_kind, None | Some(LayerKind::User))
             };
             if layer.trusted {

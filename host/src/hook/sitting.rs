@@ -118,6 +118,8 @@ impl Sitting {
         let draws = match stage {
             Stage::Afterwards => None,
             // Every policy is unfinished, and otherwise a call could get past them all by being slow to understand.
+            // A user who stalls their own cache must not turn a managed deny into a question.
+            Stage::Preparing if config::managed_file().exists() => Some(OnFault::Deny),
             Stage::Preparing => Some(OnFault::Ask),
             Stage::Reading | Stage::Judging => Some(OnFault::Warn),
         };
@@ -175,8 +177,9 @@ impl Sitting {
     }
 }
 
-/// `HOOKREIN_DEADLINE_MS` suits it to another timeout. It cannot cut managed policies short.
+/// `HOOKREIN_DEADLINE_MS` suits it to another timeout. Under a managed config it has no effect: a shorter deadline
+/// would cut managed policies short, and a longer one would let the client give up first.
 fn deadline() -> Duration {
     let asked = env::var("HOOKREIN_DEADLINE_MS").ok().and_then(|ms| ms.parse().ok()).map(Duration::from_millis);
-    asked.filter(|asked| *asked >= DEADLINE || !config::managed_file().exists()).unwrap_or(DEADLINE)
+    asked.filter(|_| !config::managed_file().exists()).unwrap_or(DEADLINE)
 }

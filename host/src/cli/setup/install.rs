@@ -128,8 +128,7 @@ fn owner_of(path: &Path, home: &Path, root: &Path) -> Option<&'static str> {
 /// Compiles the policies now, so that the agent's first call does not wait for that.
 fn prepare(scope: Scope, dirs: &Dirs, root: &Path) -> anyhow::Result<()> {
     if scope == Scope::Managed {
-        chain::managed_part(chain::Pace::Patient);
-        return Ok(());
+        return crate::managed::prepare_store();
     }
     if let Err(error) = chain::warm(dirs, root) {
         warn(&format!("{error:#}"))?;

@@ -39,6 +39,9 @@ fn config(chain: &Chain) -> Vec<Check> {
     let bundles: BTreeSet<_> =
         bundles.map(|bundle| format!("bundle {}, serial {}", bundle.name, bundle.serial)).collect();
     checks.extend(bundles.into_iter().map(ok));
+    let exposed = crate::managed::exposed_paths(chain).into_iter();
+    let message = |path: &Path| format!("the managed layer rests on {}, which others can write", path.display());
+    checks.extend(exposed.map(|path| problem(message(&path), "make root its owner and its only writer")));
     checks.extend(chain.notices(clock::now()).map(note));
     checks
 }

@@ -1,0 +1,99 @@
+//! `hookrein bundle`. A refusal exits with 1, and any other error with 2.
+
+mod keep;
+mod publish;
+mod show;
+
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use crate::bundle::{Name, Offer, Refusal, Signer, Source};
+use crate::text;
+
+const SOURCE_HELP: &str = "A file, an https:// URL, or oci://HOST/REPOSITORY with :TAG or @sha256:DIGEST";
+
+#[derive(clap::Subcommand)]
+pub enum Command {
+    /// Pack a folder's bundle.toml and components into one signed file
+    Pack(publish::Pack),
+    /// Add a signature to a bundle file
+    Sign(publish::Sign),
+    /// Upload a bundle file to an OCI registry
+    Push(publish::Push),
+    /// Show what a bundle holds and who signed it, without trusting it
+    Inspect(show::Inspect),
+    /// Check a bundle's signatures, digests and expiry, and change nothing
+    Verify(keep::Verify),
+    /// Verify a bundle, pin its signers, compile it and enforce it
+    Add(keep::Add),
+    /// Fetch bundles again from their sources
+    Update(keep::Update),
+    /// Show the active bundles
+    List(show::List),
+    /// Show or change who may sign a bundle
+    Signers(keep::Signers),
+    /// Stop enforcing a bundle, and forget its signers and serial
+    Remove(keep::Remove),
+}
+
+impl Command {
+    pub fn run(self) -> anyhow::Result<ExitCode> {
+        let done = match self {
+            Self::Update(command) => return command.run(),
+            Self::Pack(command) => command.run(),
+            Self::Sign(command) => command.run(),
+            Self::Push(command) => command.run(),
+            Self::Inspect(command) => command.run(),
+            Self::Verify(command) => command.run(),
+            Self::Add(command) => command.run(),
+            Self::List(command) => command.run(),
+            Self::Signers(command) => command.run(),
+            Self::Remove(command) => command.run(),
+        };
+        match done {
+            Ok(()) => Ok(ExitCode::SUCCESS),
+            Err(error) if error.is::<Refusal>() => Ok(report(&error).into()),
+            Err(error) => Err(error),
+        }
+    }
+}
+
+/// Returns the exit code.
+fn report(error: &anyhow::Error) -> u8 {
+    anstream::eprintln!("error: {}", text::printable(&format!("{error:#}")));
+    if error.is::<Refusal>() { 1 } else { 2 }
+}
+
+fn warn(what: &str) {
+    anstream::eprintln!("warning: {}", text::one_line(what));
+}
+
+#[derive(clap::Args)]
+struct Located {
+    #[arg(help = SOURCE_HELP)]
+    source: Source,
+}
+
+#[derive(clap::Args)]
+struct Offered {
+    /// A file of public keys that may sign this bundle; repeat for more. Needed until the bundle's name is pinned
+    #[arg(long = "signer", value_name = "KEY.pub")]
+    signers: Vec<PathBuf>,
+    /// How many different signers a version needs [default: 1]
+    #[arg(long, value_name = "N", requires = "signers")]
+    threshold: Option<usize>,
+}
+
+impl Offered {
+    fn read(&self) -> anyhow::Result<Offer> {
+        Ok(Offer { signers: read_signers(&self.signers)?, threshold: self.threshold })
+    }
+}
+
+fn read_signers(files: &[PathBuf]) -> anyhow::Result<Vec<Signer>> {
+    Ok(files.iter().map(|file| Signer::read_all(file)).collect::<anyhow::Result<Vec<_>>>()?.concat())
+}
+
+fn name(text: &str) -> Result<Name, String> {
+    text.to_owned().try_into()
+}

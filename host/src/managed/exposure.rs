@@ -1,0 +1,28 @@
+//! Finds what the managed layer rests on and root does not own alone.
+
+use std::os::unix::fs::MetadataExt;
+use std::path::PathBuf;
+
+use crate::bundle::Store;
+use crate::chain::{Chain, Source};
+use crate::config::{LayerKind, managed_file};
+use crate::runtime::CodeCache;
+
+/// The files and folders through which someone other than root could change a managed entry.
+pub fn exposed_paths(chain: &Chain) -> Vec<PathBuf> {
+    if !managed_file().exists() {
+        return Vec::new();
+    }
+    let mut own = vec![managed_file(), CodeCache::managed().folder().into(), Store::managed().folder];
+    for policy in chain.policies().filter(|policy| policy.layer == LayerKind::Managed) {
+        if let Source::File(path) = &policy.source {
+            own.extend([path.clone()].into_iter().chain(path.canonicalize()));
+        }
+    }
+    // In a sticky folder, no one can replace another's file.
+    let others_write = |found: std::fs::Metadata| {
+        found.uid() != 0 || (found.mode() & 0o022 != 0 && !(found.is_dir() && found.mode() & 0o1000 != 0))
+    };
+    let paths = own.iter().flat_map(|path| path.ancestors()).filter(|path| path.metadata().is_ok_and(others_write));
+    paths.collect::<std::collections::BTreeSet<_>>().into_iter().map(Into::into).collect()
+}
