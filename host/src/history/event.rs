@@ -100,6 +100,15 @@ impl Event {
         all.into_iter().filter_map(|(name, value)| Some((name.to_owned(), value?.clone()))).collect()
     }
 
+    /// Bytes that are read to recall the call.
+    pub(super) fn call_size(&self) -> usize {
+        let request = match &self.request {
+            Some(KeptRequest::Here(span) | KeptRequest::There { row: Row { span, .. }, .. }) => span.len,
+            Some(KeptRequest::TooLarge) | None => 0,
+        };
+        request.max(self.call.map_or(0, |span| span.len)) as usize
+    }
+
     /// A call that no source has a result for. The hook's own refusal is no result.
     pub(super) fn is_open(&self) -> bool {
         self.kind.is_some() && self.text.is_none()

@@ -8,6 +8,9 @@ use super::store::Store;
 use crate::call::Kind;
 use crate::problem::{Problem, ProblemKind};
 
+/// Values in one filter. Each is a look-up, and a query is only charged for once it is answered.
+const VALUE_LIMIT: usize = 1000;
+
 const NAMES: [(&str, Field); 7] = [
     ("kind", Field::Kind),
     ("agent", Field::Agent),
@@ -29,7 +32,10 @@ pub struct Filter {
 impl Filter {
     pub fn new<'a>(pairs: impl IntoIterator<Item = (&'a str, &'a str)>) -> Result<Self, Problem> {
         let mut filter = Self::default();
-        for (name, value) in pairs {
+        for (count, (name, value)) in pairs.into_iter().enumerate() {
+            if count == VALUE_LIMIT {
+                return Err(ProblemKind::TooLarge.because(format!("a filter has at most {VALUE_LIMIT} values")));
+            }
             if name == "after" {
                 let invalid = |_| ProblemKind::Invalid.because(format!("`after` takes a number, not `{value}`"));
                 let after = value.parse().map_err(invalid)?;
@@ -76,7 +82,7 @@ pub struct Walk<'a> {
     groups: Vec<Vec<Lane>>,
     below: u32,
     /// Steps through the index so far.
-    pub steps: u64,
+    pub steps: usize,
 }
 
 impl<'a> Walk<'a> {

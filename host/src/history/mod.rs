@@ -57,7 +57,7 @@ pub struct History {
     fault: RefCell<Option<String>>,
     /// Why events are missing.
     unreadable: RefCell<Option<String>>,
-    work: Cell<u64>,
+    work: Cell<usize>,
 }
 
 /// One agent's use of the session so far.

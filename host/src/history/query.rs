@@ -9,7 +9,7 @@ use super::filter::{Filter, Walk};
 use super::journal::Stored;
 use super::store::Store;
 use super::{History, PastFinding, key};
-use crate::call::Call;
+use crate::call::{Call, Kind};
 use crate::problem::{Problem, ProblemKind};
 use crate::tokens;
 
@@ -25,8 +25,11 @@ const AROUND: usize = 600;
 /// How many results `find_text` reads, and how many bytes of them.
 const RECENT_RESULTS: (usize, usize) = (64, 4 << 20);
 
-/// The work of one step through the index, as bytes of text read.
-const STEP_WORK: u64 = 128;
+/// Units of work, each about a nanosecond: for a step through the index or an event, for a byte of text, and for a
+/// byte of a shell line that has to be parsed.
+const STEP_WORK: usize = 1000;
+const TEXT_WORK: usize = 4;
+const PARSE_WORK: usize = 100;
 
 /// One place where a value stands in a prompt or a result.
 #[derive(Clone, Debug)]
@@ -44,7 +47,7 @@ impl History {
             let mut walk = Walk::new(store, filter, self.hidden(), None)?.before(before);
             let events = std::iter::from_fn(|| walk.next(store).transpose());
             let events = events.take(limit.min(PAGE_LIMIT) as usize).collect::<Stored<Vec<_>>>()?;
-            self.worked((walk.steps + events.len() as u64) * STEP_WORK);
+            self.worked((walk.steps + events.len()) * STEP_WORK);
             Ok(events)
         })
     }
@@ -55,11 +58,15 @@ impl History {
     }
 
     pub fn call_of(&self, number: u32) -> Result<Call, Problem> {
-        self.about(number, |store, event| store.call(&event))?.ok_or_else(|| not_a_call(number))
+        let (call, event) = self.about(number, |store, event| Ok((store.call(&event)?, event)))?;
+        let (size, is_kept) = (event.call_size(), event.call.is_some() || event.kind != Some(Kind::Shell));
+        self.worked(size * if is_kept { TEXT_WORK } else { PARSE_WORK });
+        call.ok_or_else(|| not_a_call(number))
     }
 
     pub fn input_of(&self, number: u32) -> Result<String, Problem> {
         self.about(number, |store, event| {
+            self.worked(event.call_size() * TEXT_WORK);
             Ok(match (store.request(&event)?, event.request) {
                 (Some(request), _) => Ok(request.input),
                 (_, Some(KeptRequest::TooLarge)) => Err(ProblemKind::TooLarge.because("the input is over 1 MiB")),
@@ -70,7 +77,7 @@ impl History {
     }
 
     pub fn text_of(&self, number: u32) -> Result<String, Problem> {
-        self.about(number, |store, event| store.text(&event))
+        self.about(number, |store, event| store.text(&event)).inspect(|text| self.worked(text.len() * TEXT_WORK))
     }
 
     pub fn findings_of(&self, number: u32) -> Result<Vec<PastFinding>, Problem> {
@@ -122,13 +129,12 @@ impl History {
         })
     }
 
-    /// The work done for queries since this was last asked, as bytes of text read. Catching up with a transcript is
-    /// not counted: no policy asked for it.
-    pub fn take_work(&self) -> u64 {
+    /// The work done for queries since this was last asked. Catching up with a transcript is not counted: no policy asked for it.
+    pub fn take_work(&self) -> usize {
         self.work.take()
     }
 
-    fn worked(&self, work: u64) {
+    fn worked(&self, work: usize) {
         self.work.set(self.work.get().saturating_add(work));
     }
 
@@ -145,7 +151,7 @@ impl History {
             && let Some(event) = walk.next(store)?
         {
             let text = store.text(&event)?;
-            self.worked(STEP_WORK + text.len() as u64);
+            self.worked(STEP_WORK + text.len() * TEXT_WORK);
             let Some(spans) = places(&event, &text) else { break };
             let room = HIT_LIMITS.1.min(limit - hits.len());
             hits.extend(spans.into_iter().take(room).map(|span| hit(&event, &text, span)));
