@@ -1,0 +1,74 @@
+//! Checking on a job whose state never changes.
+//!
+//! Waiting is no loop, so a check on a running job is judged by this rule alone, and its thresholds are far higher.
+
+use hookrein_sdk::{Call, Kind, Outcome, Result, Rule};
+
+use super::Loop;
+use crate::settings::Settings;
+use crate::trail::Trail;
+use crate::wording;
+
+pub const RULE: Rule = Rule::context("endless-wait", "Checking again and again on a job whose state does not change.");
+
+/// Calls that one round of waiting may take.
+const CALLS_PER_CHECK: usize = 3;
+
+/// An agent that leaves this long between looks at the same thing is waiting for it, in milliseconds.
+const PATIENT: u64 = 45_000;
+
+pub fn is_waiting(trail: &Trail) -> Result<bool> {
+    let Some((place, last)) = trail.steps.iter().enumerate().find(|(_, step)| trail.is_proposed(step)) else {
+        return Ok(false);
+    };
+    if matches!(last.event.kind, Kind::Edit | Kind::Write) || last.is(Outcome::Refused) {
+        return Ok(false);
+    }
+    if last.is(Outcome::Pending) || pauses(trail.call) {
+        return Ok(true);
+    }
+    // The pause may be a call of its own, or the other check of the round may show that the job is running.
+    let round = trail.before(place).iter().position(|step| trail.is_proposed(step)).map_or(0, |gap| gap + 1);
+    for step in trail.steps.iter().take(place + round).take(2 * CALLS_PER_CHECK) {
+        if step.is(Outcome::Pending) || pauses(step.call()?) {
+            return Ok(true);
+        }
+    }
+    let is_patient =
+        last.is(Outcome::Ok) && trail.call.time.saturating_sub(last.event.time) >= PATIENT * (place as u64 + 1);
+    let reports = !matches!(last.event.kind, Kind::Read | Kind::Search);
+    Ok(reports && (is_patient || wording::tells_of_a_running_job(last.text()?, last.is(Outcome::Failed))))
+}
+
+fn pauses(call: &Call) -> bool {
+    let is_pause = |word: &str| ["sleep", "wait", "watch", "poll"].iter().any(|verb| verb.eq_ignore_ascii_case(word));
+    let in_line = call.commands.iter().any(|command| {
+        let mut words = [command.program()].into_iter().chain(command.args().take(4));
+        words.any(|word| is_pause(word.trim_start_matches('-')))
+    });
+    in_line || call.tool.rsplit("__").next().is_some_and(|tool| tool.split(['_', '-']).any(is_pause))
+}
+
+pub fn check(trail: &mut Trail, settings: &Settings) -> Result<Option<Loop>> {
+    // Where the client itself says that the job runs, there is no doubt that there is something to wait for.
+    let is_running =
+        trail.steps.iter().find(|step| trail.is_proposed(step)).is_some_and(|last| last.is(Outcome::Pending));
+    let patience = if is_running { 2 } else { 1 };
+    let (notice_after, stop_after) = (settings.notice_after_polls * patience, settings.stop_after_polls * patience);
+    if trail.runs()?.len() * CALLS_PER_CHECK >= trail.steps.len() {
+        trail.reach(stop_after * CALLS_PER_CHECK)?;
+    }
+    let runs = trail.runs()?;
+    let Some((_, first)) = runs.last().filter(|_| runs.len() >= notice_after) else { return Ok(None) };
+    // A pause always ends the same way. It is a loop only if the checks between the pauses show nothing new.
+    if trail.stale_among(notice_after - 1)? < notice_after - 1 {
+        return Ok(None);
+    }
+    Ok(Some(Loop {
+        rule: RULE,
+        what: format!("`{}` has shown no change in {} checks.", wording::name(trail.call), runs.len()),
+        advice: "Find out whether the job is alive, wait longer in one call, or tell the person that it is stuck.",
+        since: first.event.number,
+        is_long: runs.len() >= stop_after,
+    }))
+}

@@ -1,0 +1,35 @@
+//! Proposing again what was just refused, with nothing done about the reason.
+
+use hookrein_sdk::{Kind, Outcome, Result, Rule};
+
+use super::Loop;
+use crate::settings::Settings;
+use crate::trail::Trail;
+use crate::wording;
+
+pub const RULE: Rule = Rule::context("retry-refused", "A call that was just refused, proposed again unchanged.");
+
+/// A call that was only dropped with the rest of its batch is rightly made again.
+const DROPPED: &str = "cancelled canceled interrupted sibling";
+
+pub fn check(trail: &Trail, settings: &Settings) -> Result<Option<Loop>> {
+    let mut refusals = Vec::new();
+    for step in &trail.steps {
+        // A refusal may ask for something first, such as a run of the tests.
+        let only_looks = matches!(step.event.kind, Kind::Read | Kind::Search) && !trail.is_proposed(step);
+        if !step.is(Outcome::Refused) && !only_looks {
+            break;
+        }
+        if trail.is_proposed(step) && !wording::says(step.text()?, DROPPED) {
+            refusals.push(step.event.number);
+        }
+    }
+    let times = if refusals.len() == 1 { String::new() } else { format!(" {} times", refusals.len()) };
+    Ok(refusals.last().map(|first| Loop {
+        rule: RULE,
+        what: format!("`{}` was just refused{times}, and nothing has changed.", wording::name(trail.call)),
+        advice: "Do what the refusal said, or ask the person. Do not reach the same end by another route.",
+        since: *first,
+        is_long: refusals.len() >= settings.stop_after.div_ceil(2),
+    }))
+}
