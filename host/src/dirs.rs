@@ -27,8 +27,13 @@ impl Dirs {
     pub fn from_env() -> Self {
         // With no home, every folder falls under a path that cannot be created, so nothing lands in the cwd.
         let home = env::home_dir().filter(|home| home.is_absolute()).unwrap_or_else(|| "/dev/null".into());
+        Self::under(home, |variable| env::var_os(variable))
+    }
+
+    /// The folders of this home, where `lookup` gives the variables that move them.
+    pub fn under(home: PathBuf, lookup: impl Fn(&str) -> Option<std::ffi::OsString>) -> Self {
         let under = |variable: &str, default: &str| {
-            let base = env::var_os(variable).map(PathBuf::from).filter(|base| base.is_absolute());
+            let base = lookup(variable).map(PathBuf::from).filter(|base| base.is_absolute());
             base.unwrap_or_else(|| home.join(default)).join("hookrein")
         };
         Self {

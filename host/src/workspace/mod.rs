@@ -5,5 +5,5 @@ mod git;
 mod guarded;
 
 pub use files::Files;
-pub use git::Git;
+pub use git::{Branches, Git, Status, Unsaved};
 pub use guarded::{GuardedPath, Role, guarded_paths};

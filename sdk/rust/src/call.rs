@@ -151,6 +151,35 @@ impl Command {
         self.args().any(|arg| arg == word)
     }
 
+    /// Whether the option is given: `-f` also within `-rf`, and `--force` also as `--force=yes`.
+    pub fn has_option(&self, option: &str) -> bool {
+        let letter = option.strip_prefix('-').filter(|letter| letter.len() == 1 && *letter != "-");
+        let holds = |arg: &str| match (letter, arg.strip_prefix('-')) {
+            (Some(letter), Some(letters)) => {
+                letters.split(|c: char| !c.is_ascii_alphanumeric()).take(1).any(|run| run.contains(letter))
+            }
+            _ => arg.split('=').next() == Some(option),
+        };
+        self.args().take_while(|arg| *arg != "--").any(holds) || (option == "--" && self.has_arg("--"))
+    }
+
+    /// Whether its first operands match these globs: `["stash", "drop"]` for `git -C app stash drop -q`, but not
+    /// `["commit"]` for `git log --grep commit`. A word after an option may be that option's value.
+    pub fn has_subcommand(&self, words: &[&str]) -> bool {
+        let (mut wanted, mut may_be_value) = (words, false);
+        for arg in self.args() {
+            let Some((word, rest)) = wanted.split_first() else { break };
+            if *word == arg || (!arg.starts_with('-') && (*word == "*" || crate::glob_match(word, arg))) {
+                (wanted, may_be_value) = (rest, false);
+            } else if arg.starts_with(['-', '+']) {
+                may_be_value = arg.starts_with('-') && !arg.contains('=') && arg != "--";
+            } else if !std::mem::take(&mut may_be_value) {
+                return false;
+            }
+        }
+        wanted.is_empty()
+    }
+
     /// The arguments that do not start with a dash, and all after `--`. An option's separate value is among them.
     pub fn operands(&self) -> impl Iterator<Item = &str> {
         let before = self.args().take_while(|arg| *arg != "--").filter(|arg| !arg.starts_with('-'));

@@ -1,6 +1,6 @@
 //! What git knows of the call's targets. It needs [`Need::Files`](crate::Need::Files). A path is absolute.
 
-use crate::{Result, host};
+use crate::{Call, GitState, Result, host};
 
 /// What lies at or below a path. All are false if nothing is there.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -16,6 +16,26 @@ pub struct Status {
     pub ignored: bool,
 }
 
+/// Something on the disk that no commit holds.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Unsaved {
+    pub path: String,
+    pub state: GitState,
+    /// A folder is not entered. Ask about an `Untracked` or `Nested` one to see into it.
+    pub folder: bool,
+    /// Milliseconds since 1970, UTC, where the file system records it.
+    pub created: Option<u64>,
+}
+
+/// A repository's branches of note.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Branches {
+    /// The branch that is checked out, if one is.
+    pub current: Option<String>,
+    /// The default branch of each remote that has named one.
+    pub defaults: Vec<String>,
+}
+
 /// The status of a target of the call, or of a path under the project root. None outside a repository.
 pub fn status_of(path: &str) -> Result<Option<Status>> {
     host::status_of(path)
@@ -24,4 +44,26 @@ pub fn status_of(path: &str) -> Result<Option<Status>> {
 /// The absolute paths that a commit made in this folder would record.
 pub fn staged_paths(folder: &str) -> Result<Vec<String>> {
     host::staged_paths(folder)
+}
+
+/// What git could not bring back if the path were deleted. None outside a repository.
+pub fn unsaved(path: &str) -> Result<Option<Vec<Unsaved>>> {
+    host::unsaved(path)
+}
+
+/// None outside a repository.
+pub fn branches(folder: &str) -> Result<Option<Branches>> {
+    host::branches(folder)
+}
+
+/// The branch that the call's own commands check out before the one with this index.
+pub fn switched_to(call: &Call, index: u32) -> Option<&str> {
+    let earlier = call.commands.iter().take(index as usize).rev();
+    earlier.filter(|command| command.program() == "git" && !command.has_arg("--")).find_map(|git| {
+        let verb = ["checkout", "switch"].into_iter().find(|verb| git.has_subcommand(&[verb]))?;
+        git.operands()
+            .skip_while(|word| *word != verb)
+            .nth(1)
+            .filter(|name| !name.contains('.') || git.has_option("-b") || verb == "switch")
+    })
 }

@@ -65,7 +65,7 @@ pub use serde_json;
 use testing::imports as host;
 #[cfg(target_family = "wasm")]
 use wasm::imports as host;
-pub use words::{Action, FileKind, Kind, Outcome, ProblemKind, Role, TargetKind, TokenKind};
+pub use words::{Action, FileKind, GitState, Kind, Outcome, ProblemKind, Role, TargetKind, TokenKind};
 
 /// Prints for the policy's author, in `hookrein run`, `hookrein test` and the debug trace. The agent never sees it.
 /// `println!` prints nothing in a component.

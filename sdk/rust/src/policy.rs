@@ -64,6 +64,14 @@ pub enum Trigger {
     Subagent,
     /// Any call for which one of [`files::roots`](crate::files::roots) holds this relative path. It needs [`Need::Files`].
     File(Cow<'static, str>),
+    /// A call with an effect that has this attribute and value.
+    Attribute(&'static str, &'static str),
+    /// A call with an effect whose resolved target starts so.
+    Target(&'static str),
+    /// A shell line in which a word or a wrapper, without its folder, starts so.
+    Word(Cow<'static, str>),
+    /// A call that matches each of these.
+    All(&'static [Trigger]),
 }
 
 impl Trigger {

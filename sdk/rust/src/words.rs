@@ -158,3 +158,17 @@ words! {
         Transcript = "transcript",
     }
 }
+
+words! {
+    /// Why no commit holds something.
+    GitState {
+        /// Tracked and changed, staged or not.
+        Dirty = "dirty",
+        Untracked = "untracked",
+        Ignored = "ignored",
+        /// The top of another work tree.
+        Nested = "nested",
+        /// A `.git` folder.
+        History = "history",
+    }
+}

@@ -9,7 +9,7 @@ use sha2::{Digest, Sha256};
 use super::{Host, Past, ROOT};
 use crate::details::{Change, GuardedPath};
 use crate::files::{Entry, Fingerprint};
-use crate::git::Status;
+use crate::git::{Branches, Status, Unsaved};
 use crate::history::{Event, Filter, Hit, PastFinding, Token};
 use crate::{Call, FileKind, Problem, ProblemKind, Result, paths};
 
@@ -192,4 +192,14 @@ pub fn status_of(path: &str) -> Result<Option<Status>> {
 
 pub fn staged_paths(_folder: &str) -> Result<Vec<String>> {
     from_files(|host| Ok(host.staged.clone()))
+}
+
+pub fn unsaved(path: &str) -> Result<Option<Vec<Unsaved>>> {
+    let below =
+        |entries: &Vec<Unsaved>| entries.iter().filter(|entry| paths::within(&entry.path, path)).cloned().collect();
+    from_files(|host| Ok(host.unsaved.as_ref().map(below)))
+}
+
+pub fn branches(_folder: &str) -> Result<Option<Branches>> {
+    from_files(|host| Ok(host.branches.clone()))
 }

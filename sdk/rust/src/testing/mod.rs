@@ -25,7 +25,7 @@ use std::collections::BTreeMap;
 
 pub use self::calls::{HOME, ROOT, call, command, edit, effect, read, shell, target};
 use crate::details::{Change, Content, GuardedPath};
-use crate::git::Status;
+use crate::git::{Branches, Status, Unsaved};
 use crate::history::{Event, PastFinding, Token};
 use crate::{Call, Configuration, Judgement, Kind, Need, Outcome, Policy, Problem, TokenKind, Trigger};
 use crate::{paths, policy, settings};
@@ -48,6 +48,9 @@ pub struct Host {
     /// By absolute path. Any other path is outside a repository.
     pub statuses: BTreeMap<String, Status>,
     pub staged: Vec<String>,
+    /// None outside a repository.
+    pub unsaved: Option<Vec<Unsaved>>,
+    pub branches: Option<Branches>,
     /// What every question about the history is answered with.
     pub history_problem: Option<Problem>,
     /// What every question about files or git is answered with.
@@ -168,6 +171,15 @@ impl Host {
             Trigger::Program(program) => call.commands_of(program).next().is_some(),
             Trigger::Subagent => self.attributes.get("agent").is_some_and(|agent| !agent.is_empty()),
             Trigger::File(path) => self.files.contains_key(&paths::join(&call.root, path)),
+            Trigger::Attribute(name, value) => {
+                call.effects.iter().any(|effect| effect.attributes.all(name).any(|own| own == *value))
+            }
+            Trigger::Target(prefix) => call.effects.iter().any(|effect| effect.target.resolved.starts_with(prefix)),
+            Trigger::Word(prefix) => call.commands.iter().any(|command| {
+                let mut words = command.argv.iter().map(String::as_str).chain(command.attributes.all("wrapper"));
+                words.any(|word| paths::name(word).starts_with(&**prefix))
+            }),
+            Trigger::All(parts) => parts.iter().all(|part| self.fires(part, call)),
         }
     }
 }

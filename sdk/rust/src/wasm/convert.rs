@@ -45,6 +45,8 @@ records! {
     files::Entry => crate::files::Entry { name, kind: word, size, modified }
     files::Fingerprint => crate::files::Fingerprint { kind: word, size, changed, digest }
     git::Status => crate::git::Status { repository, clean, dirty, untracked, ignored }
+    git::UnsavedEntry => crate::git::Unsaved { path, state: word, folder, created }
+    git::BranchNames => crate::git::Branches { current, defaults }
     crate::Finding => world::Finding { rule, level, target, message }
 }
 
@@ -102,6 +104,10 @@ impl From<Trigger> for String {
             Trigger::Program(name) => ["program:", name],
             Trigger::Subagent => ["agent:", "subagent"],
             Trigger::File(path) => ["file:", path],
+            Trigger::Attribute(name, value) => return ["attribute:", name, "=", value].concat(),
+            Trigger::Target(prefix) => ["target:", prefix],
+            Trigger::Word(prefix) => ["word:", prefix],
+            Trigger::All(parts) => return each::<_, String>(parts.to_vec()).join(" & "),
         }
         .concat()
     }

@@ -7,7 +7,7 @@ use super::bindings::hookrein::policy::{details, files, git, history, types};
 use super::convert::{each, word};
 use crate::details::{Change, GuardedPath};
 use crate::files::{Entry, Fingerprint};
-use crate::git::Status;
+use crate::git::{Branches, Status, Unsaved};
 use crate::history::{Event, Filter, Hit, PastFinding, Token};
 use crate::{Call, FileKind, Result};
 
@@ -93,4 +93,12 @@ pub fn status_of(path: &str) -> Result<Option<Status>> {
 
 pub fn staged_paths(folder: &str) -> Result<Vec<String>> {
     Ok(git::staged_paths(folder)?)
+}
+
+pub fn unsaved(path: &str) -> Result<Option<Vec<Unsaved>>> {
+    Ok(git::unsaved(path)?.map(each))
+}
+
+pub fn branches(folder: &str) -> Result<Option<Branches>> {
+    Ok(git::branches(folder)?.map(Into::into))
 }
