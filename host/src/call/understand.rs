@@ -16,6 +16,7 @@ pub fn understand(request: &Request, site: &Site) -> Call {
         Operation::Shell { script, dialect } => {
             let mut analysis = shell::analyse(script, *dialect, cwd, site);
             edited::add_patches(&mut analysis, site);
+            analysis.commands.iter_mut().for_each(crate::client::mark_nested);
             analysis
         }
         Operation::Read { paths } => {

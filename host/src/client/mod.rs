@@ -4,6 +4,7 @@ mod claude_code;
 mod codex;
 mod gemini_cli;
 mod json;
+mod nested;
 mod payload;
 pub mod setup;
 mod tool;
@@ -13,6 +14,7 @@ use std::io::{BufRead, BufReader};
 use std::path::{Path, PathBuf};
 
 pub use codex::edits_by;
+pub use nested::mark_nested;
 use setup::Setup;
 use tool::Tool;
 

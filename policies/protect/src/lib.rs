@@ -1,1 +1,43 @@
+//! Stops the agent from switching the guard off.
 
+mod commands;
+mod files;
+mod rules;
+mod settings;
+
+use std::borrow::Cow;
+
+use hookrein_sdk::{Action, Call, Judgement, Need, Policy, Result, Rule, Trigger};
+
+struct Protect;
+
+impl Policy for Protect {
+    type Settings = ();
+    const NAME: &str = "protect";
+    const RULES: &[Rule] = rules::ALL;
+    const NEEDS: &[Need] = &[Need::Files];
+    const TRIGGERS: &[Trigger] = &[
+        Trigger::Action(Action::Create),
+        Trigger::Action(Action::Modify),
+        Trigger::Action(Action::Delete),
+        Trigger::Action(Action::Move),
+        Trigger::Action(Action::Link),
+        Trigger::Action(Action::Chmod),
+        Trigger::Action(Action::Execute),
+        Trigger::Action(Action::Opaque),
+        Trigger::Word(Cow::Borrowed("hookrein")),
+    ];
+
+    fn evaluate(call: &Call, _: &(), judgement: &mut Judgement) -> Result {
+        let guarded = files::Guarded::default();
+        commands::judge(call, &guarded, judgement);
+        files::judge(call, &guarded, judgement);
+        let past_limit = call.effects_of(Action::Opaque).find(|effect| effect.attributes.get("cause") == Some("limit"));
+        if past_limit.is_some() {
+            judgement.add(rules::UNSEEN.finding("limit", "Part of this was not read, so it could change the guard."));
+        }
+        Ok(())
+    }
+}
+
+hookrein_sdk::export!(Protect);

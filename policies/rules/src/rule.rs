@@ -1,0 +1,178 @@
+//! A rule as it is written, and everything that can be wrong with it.
+
+use hookrein_sdk::serde_json::Value;
+use hookrein_sdk::{Glob, Level, Rule};
+
+use crate::patterns::Patterns;
+
+const KEYS: &str = "id level message kind tool agent branch command args effect path host target subagent adds removes \
+    code_only requires requires_tool requires_subagent since_change";
+const KINDS: &str = "shell read write edit search fetch spawn mcp other";
+const EFFECTS: &str = "change read create modify delete move link chmod execute read-env use-credential fetch send \
+    spawn opaque";
+const LEVELS: &str = "deny ask context off";
+
+/// `docs/policies/rules.md` documents each key.
+#[derive(Default)]
+pub struct HouseRule<'a> {
+    pub id: &'a str,
+    pub message: &'a str,
+    level: Option<Level>,
+    pub kind: Patterns<'a>,
+    pub tool: Patterns<'a>,
+    pub agent: Patterns<'a>,
+    pub branch: Patterns<'a>,
+    pub command: Patterns<'a>,
+    pub args: Patterns<'a>,
+    pub effect: Patterns<'a>,
+    pub path: Patterns<'a>,
+    pub host: Patterns<'a>,
+    pub target: Patterns<'a>,
+    pub subagent: Patterns<'a>,
+    pub adds: Patterns<'a>,
+    pub removes: Patterns<'a>,
+    pub code_only: bool,
+    pub requires: Patterns<'a>,
+    pub requires_tool: Patterns<'a>,
+    pub requires_subagent: Patterns<'a>,
+    pub since_change: Patterns<'a>,
+}
+
+impl<'a> HouseRule<'a> {
+    pub fn parse(table: &'a Value, index: usize) -> Result<Self, String> {
+        let mut rule = Self { level: Some(Level::Deny), ..Self::default() };
+        let read = match table.as_object() {
+            Some(keys) => keys.iter().try_for_each(|(key, value)| rule.set(key, value)).and_then(|()| rule.check()),
+            None => Err("it must be a table, written as [[rule]]".into()),
+        };
+        read.map(|()| rule).map_err(|error| match table.get("id").and_then(Value::as_str) {
+            Some(id) => format!("rule `{id}`: {error}"),
+            None => format!("rule {}: {error}", index + 1),
+        })
+    }
+
+    pub fn declared(&self) -> Rule {
+        Rule::new(self.id, self.message, self.level)
+    }
+
+    pub fn is_about_commands(&self) -> bool {
+        self.command.is_set() || self.args.is_set()
+    }
+
+    pub fn is_about_text(&self) -> bool {
+        self.adds.is_set() || self.removes.is_set()
+    }
+
+    pub fn is_about_effects(&self) -> bool {
+        [&self.effect, &self.path, &self.host, &self.target, &self.subagent].into_iter().any(Patterns::is_set)
+            || self.is_about_text()
+    }
+
+    pub fn has_precedent(&self) -> bool {
+        [&self.requires, &self.requires_tool, &self.requires_subagent].into_iter().any(Patterns::is_set)
+    }
+
+    fn set(&mut self, key: &str, value: &'a Value) -> Result<(), String> {
+        let text = || value.as_str().ok_or_else(|| format!("`{key}` must be a string"));
+        match key {
+            "id" => self.id = text()?,
+            "message" => self.message = text()?.trim(),
+            "code_only" => self.code_only = value.as_bool().ok_or("`code_only` must be true or false")?,
+            "level" => {
+                let word = one_of(key, text()?, LEVELS)?;
+                self.level = [Level::Deny, Level::Ask, Level::Context].into_iter().find(|level| level.as_str() == word);
+            }
+            _ => {
+                let patterns = self.patterns(key).ok_or_else(|| format!("unknown key `{key}`; {}", hint(key, KEYS)))?;
+                let items = value.as_array().map_or(std::slice::from_ref(value), Vec::as_slice);
+                for item in items {
+                    patterns
+                        .add(item.as_str().ok_or_else(|| format!("`{key}` must be a string or a list of strings"))?);
+                }
+                if items.is_empty() {
+                    return Err(format!("`{key}` is an empty list"));
+                }
+                patterns.all().try_for_each(|pattern| check_pattern(key, pattern))?;
+                if patterns.wanted.is_empty() && (key.starts_with("requires") || matches!(key, "adds" | "removes")) {
+                    return Err(format!("`{key}` has only exceptions; write a leading `!` that is text as `\\!`"));
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn patterns(&mut self, key: &str) -> Option<&mut Patterns<'a>> {
+        Some(match key {
+            "kind" => &mut self.kind,
+            "tool" => &mut self.tool,
+            "agent" => &mut self.agent,
+            "branch" => &mut self.branch,
+            "command" => &mut self.command,
+            "args" => &mut self.args,
+            "effect" => &mut self.effect,
+            "path" => &mut self.path,
+            "host" => &mut self.host,
+            "target" => &mut self.target,
+            "subagent" => &mut self.subagent,
+            "adds" => &mut self.adds,
+            "removes" => &mut self.removes,
+            "requires" => &mut self.requires,
+            "requires_tool" => &mut self.requires_tool,
+            "requires_subagent" => &mut self.requires_subagent,
+            "since_change" => &mut self.since_change,
+            _ => return None,
+        })
+    }
+
+    fn check(&self) -> Result<(), String> {
+        let is_about_calls = [&self.kind, &self.tool, &self.agent].into_iter().any(Patterns::is_set);
+        let is_about_files = self.path.is_set() || self.is_about_text();
+        let is_id = |byte: u8| byte.is_ascii_lowercase() || byte.is_ascii_digit() || byte == b'-';
+        Err(if self.id.is_empty() || !self.id.bytes().all(is_id) {
+            "it needs an `id` of lower-case letters, digits and dashes"
+        } else if self.message.is_empty() {
+            "it needs a `message` that tells the agent what to do instead"
+        } else if !is_about_calls && !self.is_about_commands() && !self.is_about_effects() {
+            "it would match every call; give it a `command`, `path`, `tool` or another condition"
+        } else if self.since_change.is_set() && !self.has_precedent() {
+            "`since_change` needs `requires`, `requires_tool` or `requires_subagent`"
+        } else if self.code_only && !self.is_about_text() {
+            "`code_only` needs `adds` or `removes`"
+        } else if [is_about_files, self.host.is_set(), self.subagent.is_set()].into_iter().filter(|set| *set).count()
+            > 1
+        {
+            "no effect is on more than one of a file, a `host` and a `subagent`; write a rule for each"
+        } else {
+            return Ok(());
+        }
+        .into())
+    }
+}
+
+fn check_pattern(key: &str, pattern: &str) -> Result<(), String> {
+    let is_operator = |word: &str| matches!(word, "&&" | "||" | "|" | ";");
+    match key {
+        _ if pattern.trim().is_empty() => Err(format!("`{key}` holds an empty pattern")),
+        "kind" => one_of(key, pattern, KINDS).map(drop),
+        "effect" => one_of(key, pattern, EFFECTS).map(drop),
+        "adds" | "removes" | "requires_subagent" => Ok(()),
+        "host" if pattern.contains('/') => Err(format!("`host` takes a name such as example.com, not `{pattern}`")),
+        "command" | "requires" if pattern.split_whitespace().any(is_operator) => {
+            Err(format!("`{key}` takes one simple command in each string, not `{pattern}`"))
+        }
+        _ => Glob::try_from(pattern.to_owned()).map(drop).map_err(|error| format!("in `{key}`, {error}")),
+    }
+}
+
+fn one_of<'w>(key: &str, word: &'w str, known: &str) -> Result<&'w str, String> {
+    let is_known = known.split(' ').any(|member| member == word);
+    is_known.then_some(word).ok_or_else(|| format!("`{key}` cannot be `{word}`; {}", hint(word, known)))
+}
+
+fn hint(typed: &str, known: &str) -> String {
+    let scored = known.split(' ').map(|word| (strsim::jaro(typed, word), word)).filter(|(score, _)| *score > 0.75);
+    match scored.max_by(|a, b| a.0.total_cmp(&b.0)) {
+        Some((_, nearest)) => format!("did you mean `{nearest}`?"),
+        None => format!("expected one of {}", known.replace(' ', ", ")),
+    }
+}
