@@ -11,7 +11,7 @@ mod understand;
 pub use effect::{Action, Attributes, Effect, Target, TargetKind};
 pub use request::{Agent, Dialect, Edit, Hunk, Line, Operation, Replacement, Request};
 use serde::{Deserialize, Serialize};
-pub use site::Site;
+pub use site::{Disk, Node, Site, is_within, tidy};
 pub use understand::understand;
 
 use crate::vocabulary;

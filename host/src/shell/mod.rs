@@ -1,6 +1,43 @@
 //! Works out what a shell line would do, without running it.
+//!
+//! `syntax` parses the line. `walk` follows every branch of it, with `expand` for words and `files` for the disk.
+//! Each simple command is looked up in `programs`, whose entries `table` interprets; `code` reads inline scripts.
 
-use crate::call::{Command, Dialect, Effect, Site, Target};
+mod braces;
+mod clauses;
+mod code;
+mod expand;
+mod files;
+mod glob;
+pub mod limits;
+mod mention;
+mod parameter;
+mod place;
+mod programs;
+mod record;
+mod redirect;
+mod scope;
+mod script;
+mod selection;
+mod simple;
+mod syntax;
+mod table;
+#[cfg(test)]
+mod tests;
+mod value;
+mod walk;
+
+use std::collections::BTreeMap;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::rc::Rc;
+
+use self::record::Record;
+use self::scope::{Machine, Scope};
+use self::selection::Selection;
+use self::syntax::{Line, Words};
+use self::value::{HOLE, Value};
+use self::walk::{Control, Outcome};
+use crate::call::{Command, Dialect, Disk, Effect, Site};
 
 #[derive(Debug, Default)]
 pub struct Analysis {
@@ -9,6 +46,74 @@ pub struct Analysis {
 }
 
 /// Never fails: what cannot be understood is an `opaque` effect.
-pub fn analyse(_script: &str, _dialect: Dialect, _cwd: &str, _site: &Site) -> Analysis {
-    Analysis { commands: Vec::new(), effects: vec![Effect::opaque("syntax", "a shell line", Target::none())] }
+pub fn analyse(script: &str, dialect: Dialect, cwd: &str, site: &Site) -> Analysis {
+    let mut shell = Shell::new(cwd, site);
+    let within_limit = script.get(..script.floor_char_boundary(limits::LINE_BYTES)).unwrap_or_default();
+    let text = within_limit.replace(HOLE, "");
+    // After a panic the record still holds whole effects, and nothing else is used again.
+    let walked = catch_unwind(AssertUnwindSafe(|| match dialect {
+        Dialect::Posix => shell.process(|shell| shell.script(&text)),
+        Dialect::PowerShell => {
+            shell.foreign_script(&Value::new(text));
+            Outcome::default()
+        }
+    }));
+    if walked.is_err() {
+        shell.record.exceed("it could not be analysed");
+    }
+    if within_limit.len() < script.len() {
+        shell.record.exceed("it is too long");
+    }
+    shell.record.finish(&walked.unwrap_or_default().succeeded)
+}
+
+/// The state of a walk through one line.
+struct Shell<'a> {
+    site: &'a Site,
+    disk: Disk<'a>,
+    words: Words,
+    scope: Scope,
+    control: Control,
+    record: Record,
+    /// The standard input of what is being walked, unless that is the terminal.
+    stdin: Option<Value>,
+    /// What the line has written, by resolved path.
+    written: BTreeMap<String, Value>,
+    /// The files whose content a hole stands for.
+    unread: Vec<String>,
+    /// The commands behind each `>(…)`, by the path that stands for it.
+    consumers: BTreeMap<String, Rc<[Line]>>,
+    selections: Vec<Rc<Selection>>,
+    /// What the line has told git, by repository and then by `HEAD` or the name of a remote.
+    git: BTreeMap<(String, String), Value>,
+    /// How many more folder entries may be listed.
+    listing_allowance: usize,
+    /// Numbers the temporary files and pipes that the line makes.
+    temporaries: usize,
+}
+
+impl<'a> Shell<'a> {
+    fn new(cwd: &str, site: &'a Site) -> Self {
+        Self {
+            site,
+            disk: Disk::new(site),
+            words: Words::default(),
+            scope: Scope::new(&crate::call::tidy(&site.join(cwd, ".")), Machine::Local),
+            control: Control::default(),
+            record: Record::default(),
+            stdin: None,
+            written: BTreeMap::new(),
+            unread: Vec::new(),
+            consumers: BTreeMap::new(),
+            selections: Vec::new(),
+            git: BTreeMap::new(),
+            listing_allowance: limits::LISTED_ENTRIES,
+            temporaries: 0,
+        }
+    }
+
+    /// Whether the disk can tell about the files of what is being walked.
+    fn sees_disk(&self) -> bool {
+        self.site.live && *self.scope.machine == Machine::Local
+    }
 }

@@ -1,0 +1,34 @@
+//! What one line may cost. Past any of these the rest is `opaque` with the cause `limit`.
+
+/// Bytes of one line.
+pub const LINE_BYTES: usize = 1 << 20;
+/// Words and operators of one line, with those of the scripts that it runs.
+pub const TOKENS: usize = 50_000;
+/// Levels of groups, substitutions, function calls, wrappers and scripts.
+pub const DEPTH: usize = 40;
+/// Levels of `case`. The grammar tries the last branch twice, so each level doubles the work.
+pub const CASE_DEPTH: usize = 5;
+/// Commands walked, counting each turn of a loop.
+pub const COMMANDS: usize = 4096;
+pub const EFFECTS: usize = 4096;
+/// Bytes of all text that is expanded, copied or scanned.
+pub const WORK_BYTES: usize = 16 << 20;
+/// What opening a file counts as, in those bytes.
+pub const READ_COST: usize = 4096;
+/// Words that the braces of one word stand for.
+pub const BRACE_WORDS: usize = 1024;
+
+// Past these the answer is only less exact.
+
+/// Bytes of a script or list that is read from the disk.
+pub const FILE_BYTES: u64 = 32 << 10;
+/// Folder entries that are listed for globs and `find`.
+pub const LISTED_ENTRIES: usize = 20_000;
+/// Paths that one glob or `find` is spelled out as.
+pub const MATCHES: usize = 256;
+/// Members of a numeric range, and turns of a loop over like items, that are spelled out.
+pub const TURNS: usize = 32;
+/// Values that a variable may have after branches.
+pub const ALTERNATIVES: usize = 4;
+/// Paths that one thing which is not understood is said to mention.
+pub const MENTIONS: usize = 128;

@@ -1,0 +1,1 @@
+pub const PROGRAMS: &[crate::shell::table::Program] = &[];
