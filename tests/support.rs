@@ -18,6 +18,21 @@ pub fn checkout(path: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).parent().unwrap().join(path)
 }
 
+#[allow(unsafe_code)]
+pub fn with_terminal(mut command: std::process::Command, typed: &str) -> std::process::Output {
+    use std::os::fd::FromRawFd;
+    use std::ptr::null_mut;
+
+    let (mut keyboard, mut terminal) = (0, 0);
+    // SAFETY: `openpty` writes only to the two numbers, and on success they are open descriptors that nothing else owns.
+    let (mut keyboard, terminal) = unsafe {
+        assert_eq!(libc::openpty(&mut keyboard, &mut terminal, null_mut(), null_mut(), null_mut()), 0);
+        (fs::File::from_raw_fd(keyboard), fs::File::from_raw_fd(terminal))
+    };
+    keyboard.write_all(typed.as_bytes()).unwrap();
+    command.stdin(terminal).output().unwrap()
+}
+
 pub struct Sandbox {
     pub home: PathBuf,
     /// The project, `~/project`.
@@ -83,6 +98,18 @@ impl Sandbox {
     /// The standard output of a hookrein command that must succeed.
     pub fn ok(&self, args: &[&str]) -> String {
         String::from_utf8(self.hookrein(args).assert().success().get_output().stdout.clone()).unwrap()
+    }
+
+    /// A hookrein command whose standard input is a terminal, at which the person types this.
+    pub fn at_terminal(&self, args: &[&str], typed: &str) -> std::process::Output {
+        let mut command = self.program(BINARY);
+        command.args(args);
+        with_terminal(command, typed)
+    }
+
+    /// The decision log, oldest first.
+    pub fn log(&self) -> Vec<Value> {
+        self.ok(&["log", "--json"]).lines().map(|line| serde_json::from_str(line).unwrap()).collect()
     }
 
     pub fn git(&self, args: &[&str]) -> String {

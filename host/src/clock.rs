@@ -14,3 +14,9 @@ pub fn format(time: u64) -> String {
     let time = i64::try_from(time).ok().and_then(|time| jiff::Timestamp::from_millisecond(time).ok());
     time.unwrap_or_default().to_string()
 }
+
+/// An RFC 3339 time in the person's zone, by a `strftime` pattern.
+pub fn local(time: &str, pattern: &str) -> String {
+    let time = time.parse::<jiff::Timestamp>().unwrap_or_default();
+    time.to_zoned_datetime(jiff::tz::TimeZone::system()).strftime(pattern).to_string()
+}

@@ -1,13 +1,13 @@
 //! Waivers: the person silences one rule for one target in one session, for a while. A waiver never allows a call.
 
-use anyhow::{Result, ensure};
+use anyhow::{Context, Result, ensure};
 
 use crate::clock;
 use crate::config::OnFault;
 use crate::dirs::Dirs;
 use crate::history::History;
 use crate::log::answers::{self, Answer, Answered, Subject};
-use crate::log::{self, Record};
+use crate::log::{self, Record, Row};
 use crate::verdict::{Fault, Finding, Level, Outcome, Standing};
 
 pub const DEFAULT_TERM: &str = "10m";
@@ -27,15 +27,22 @@ pub fn parse_term(text: &str) -> Result<u64> {
 
 /// Waives what stopped a logged call, from `since` on, and says what that covers.
 pub fn grant(dirs: &Dirs, record: &Record, since: u64, term: u64) -> Result<Vec<Subject>> {
-    let (id, row) = (&record.decision_id, &record.row);
-    ensure!(row.is_stop(), "decision {id} stopped nothing, so there is nothing to waive");
-    let stops = || row.findings.iter().filter(|finding| finding.level > Level::Context);
-    ensure!(stops().all(Finding::is_waivable), "decision {id} is a deny of the managed layer, which no waiver lifts");
-    let mut covers: Vec<_> = stops().map(subject).chain(row.faults.iter().filter_map(fault_subject)).collect();
-    covers.dedup();
-    ensure!(!covers.is_empty(), "decision {id} comes from a fault that cannot be waived; see `hookrein doctor`");
+    let id = &record.decision_id;
+    let covers = subjects(&record.row).with_context(|| format!("decision {id} cannot be waived"))?;
     let (session, until) = (record.session.clone(), clock::format(since + term));
     answers::add(dirs, id, since, Answer::Waived { session, until, covers: covers.clone() })?;
+    Ok(covers)
+}
+
+/// What a waiver of this call would cover, or why there can be none.
+pub fn subjects(row: &Row) -> Result<Vec<Subject>> {
+    ensure!(row.is_stop(), "it stopped nothing");
+    let stops = || row.findings.iter().filter(|finding| finding.level > Level::Context);
+    ensure!(stops().all(Finding::is_waivable), "it is a deny of the managed layer");
+    let denies = |fault: &Fault| fault.level() == Some(Level::Deny);
+    ensure!(!row.faults.iter().any(denies), "it is a fault that the config denies; see `hookrein doctor`");
+    let mut covers: Vec<_> = stops().map(subject).chain(row.faults.iter().filter_map(fault_subject)).collect();
+    covers.dedup();
     Ok(covers)
 }
 

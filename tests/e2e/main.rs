@@ -5,7 +5,9 @@
 mod authoring;
 mod budget;
 mod bundle;
+mod cache;
 mod clients;
+mod components;
 mod config;
 mod containment;
 mod daily;
@@ -17,6 +19,7 @@ mod prereg;
 mod rules;
 mod shell;
 mod taint;
+mod waivers;
 
 #[path = "../support.rs"]
 mod support;

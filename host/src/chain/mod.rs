@@ -5,6 +5,7 @@ mod policy;
 mod prepare;
 mod saved;
 mod source;
+mod trigger;
 
 use std::path::{Path, PathBuf};
 

@@ -81,7 +81,8 @@ impl Part {
             part.report(reading.mistakes, mistakes.into_iter().map(|(_, mistake)| mistake), &resolution.waiting);
             if !resolution.forbidden.is_empty() {
                 let entries = resolution.forbidden.join(", ");
-                part.notices.push((0, format!("The managed config forbids unsigned components, so {entries} cannot run.")));
+                part.notices
+                    .push((0, format!("The managed config forbids unsigned components, so {entries} cannot run.")));
             }
             if !unfinished {
                 let is_good = |layer: &&Layer| !part.mistakes.iter().any(|mistake| mistake.path == layer.document.path);

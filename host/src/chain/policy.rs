@@ -5,7 +5,7 @@ use std::sync::OnceLock;
 use serde::{Deserialize, Serialize};
 
 use super::Source;
-use crate::call::{Action, Kind};
+use super::trigger::Trigger;
 use crate::config::{BundleId, LayerKind, Mode, OnFault, Setting};
 use crate::runtime::{Code, Grants, Guest, Scene};
 use crate::verdict::{Fault, Level};
@@ -53,21 +53,9 @@ pub struct Rule {
     pub set_by: Option<String>,
 }
 
-#[derive(Debug, Serialize, Deserialize)]
-pub(super) enum Trigger {
-    Kind(Kind),
-    Action(Action),
-    Program(String),
-    Subagent,
-    Attribute(String, String),
-    Target(String),
-    File(String),
-    Always,
-}
-
 impl Policy {
     /// One that could not be loaded might have wanted any call.
-    pub fn wants(&self, scene: &mut Scene) -> bool {
+    pub fn wants(&self, scene: &Scene) -> bool {
         self.ready.as_ref().map_or(true, |ready| ready.triggers.iter().any(|trigger| trigger.matches(scene)))
     }
 
@@ -92,37 +80,5 @@ impl Rule {
     /// Its usual level as configured.
     pub fn level(&self) -> Option<Level> {
         self.setting.map_or(self.default, Setting::level)
-    }
-}
-
-impl Trigger {
-    pub(super) fn parse(text: &str) -> Self {
-        match text.split_once(':') {
-            Some(("kind", kind)) => kind.parse().map_or(Self::Always, Self::Kind),
-            Some(("action", action)) => action.parse().map_or(Self::Always, Self::Action),
-            Some(("program", program)) => Self::Program(program.into()),
-            Some(("agent", "subagent")) => Self::Subagent,
-            Some(("attribute", pair)) => {
-                pair.split_once('=').map_or(Self::Always, |(name, value)| Self::Attribute(name.into(), value.into()))
-            }
-            Some(("target", prefix)) => Self::Target(prefix.into()),
-            Some(("file", path)) => Self::File(path.into()),
-            _ => Self::Always,
-        }
-    }
-
-    fn matches(&self, Scene { call, request, files, .. }: &mut Scene) -> bool {
-        match self {
-            Self::Kind(kind) => call.kind == *kind,
-            Self::Action(action) => call.effects.iter().any(|effect| effect.action == *action),
-            Self::Program(program) => call.commands.iter().any(|command| command.program() == program),
-            Self::Subagent => !request.agent.id.is_empty(),
-            Self::Attribute(name, value) => {
-                call.effects.iter().flat_map(|effect| &effect.attributes).any(|own| (&own.0, &own.1) == (name, value))
-            }
-            Self::Target(prefix) => call.effects.iter().any(|effect| effect.target.resolved.starts_with(prefix)),
-            Self::File(path) => files.any_root_has(path),
-            Self::Always => true,
-        }
     }
 }

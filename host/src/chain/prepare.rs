@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
 
-use super::policy::Trigger;
+use super::trigger::Trigger;
 use super::{Component, Policy, Ready, Rule, Source};
 use crate::config::{Layer, Mistake, Mode, Profile, RULES, Setting, Wanted};
 use crate::disk::Watched;

@@ -6,6 +6,7 @@ mod daily;
 mod judge;
 mod output;
 mod prereg;
+mod reference;
 mod setup;
 
 use std::process::ExitCode;
@@ -42,6 +43,8 @@ enum Command {
     Bundle(bundle::Command),
     #[command(flatten)]
     Authoring(authoring::Command),
+    #[command(flatten)]
+    Reference(reference::Command),
 }
 
 pub fn main() -> ExitCode {
@@ -53,6 +56,7 @@ pub fn main() -> ExitCode {
     let done = match Cli::parse().command {
         Command::Judge(command) => command.run(),
         Command::Daily(command) => command.run(),
+        Command::Reference(command) => command.run(),
         Command::Setup(command) => command.run(),
         Command::Prereg(command) => command.run(),
         Command::Bundle(command) => command.run(),

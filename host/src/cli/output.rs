@@ -65,3 +65,8 @@ pub fn json(out: &mut impl Write, value: &impl serde::Serialize) -> io::Result<(
 pub fn count(number: usize, noun: &str) -> String {
     format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
 }
+
+/// The start of a SHA-256, which is enough to tell components apart.
+pub fn digest(sha256: &str) -> String {
+    text::one_line(sha256).chars().take(12).collect()
+}

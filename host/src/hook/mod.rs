@@ -15,7 +15,7 @@ use sitting::Sitting;
 
 use crate::call::{Request, Site};
 use crate::chain::{Chain, Pace};
-use crate::client::{self, Client, HookEvent, Session};
+use crate::client::{Client, HookEvent, Session};
 use crate::config::OnFault;
 use crate::dirs::{self, Dirs};
 use crate::history::{History, PastFinding, ToolResult};
@@ -101,7 +101,7 @@ fn judge(sitting: &Sitting, client: &'static dyn Client, session: &Session, requ
     }
     outcome.faults.extend(history.fault().map(Fault::notice));
     let logged = sitting.log(&outcome, |record| {
-        (record.row.id, record.effects) = (request.id.clone(), Record::effects_of(call));
+        (record.row.id, record.effects) = (request.id.clone(), Record::effects_of(call, &outcome));
     });
     outcome.faults.extend(logged.err());
     if let Some(Stop::Ask(_)) = answer.stop {

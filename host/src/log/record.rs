@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::FORMAT;
-use crate::call::{Action, Call, Effect, Operation, Request};
+use crate::call::{Action, Call, Effect, Operation, Request, Target, TargetKind};
 use crate::verdict::{self, Fault, Finding, Outcome, Standing, Timing};
 use crate::{clock, text, tokens};
 
@@ -66,6 +66,7 @@ impl Row {
         };
         let masked = |fault: &Fault| Fault { message: tokens::mask_secrets(&fault.message).into(), ..fault.clone() };
         Self {
+            summary: if holds_secret(outcome) { "[withheld: it holds a secret]".into() } else { self.summary },
             decision: verdict::decision(outcome.level()).into(),
             findings: with(Standing::Enforced),
             shadow: with(Standing::Shadow),
@@ -106,7 +107,8 @@ impl Record {
         }
     }
 
-    pub fn effects_of(call: &Call) -> Vec<String> {
+    pub fn effects_of(call: &Call, outcome: &Outcome) -> Vec<String> {
+        let in_words = |effect| in_words(effect, holds_secret(outcome));
         let mut lines: Vec<_> = call.effects.iter().take(EFFECT_LIMIT).map(|effect| brief(&in_words(effect))).collect();
         lines.extend(
             call.effects
@@ -118,11 +120,19 @@ impl Record {
     }
 }
 
-fn in_words(effect: &Effect) -> String {
+/// Not every secret can be told by its shape, so a policy marks a call that holds one by its rule's name.
+fn holds_secret(outcome: &Outcome) -> bool {
+    outcome.findings.iter().any(|finding| finding.rule.starts_with("secret-"))
+}
+
+/// `discreet` leaves out all of a URL but its host.
+fn in_words(effect: &Effect, discreet: bool) -> String {
+    let Target { kind, resolved, host, .. } = &effect.target;
+    let target = if discreet && *kind == TargetKind::Url { host.as_deref().unwrap_or_default() } else { resolved };
     let tree = if effect.tree { " and all below" } else { "" };
     let doubt = if effect.certain || effect.action == Action::Opaque { "" } else { " (uncertain)" };
     let reason = effect.reason.as_ref().map(|reason| format!(" ({reason})")).unwrap_or_default();
-    format!("{} {}{tree}{doubt}{reason}", effect.action, effect.target.resolved)
+    format!("{} {target}{tree}{doubt}{reason}", effect.action)
 }
 
 fn summary(request: &Request) -> String {

@@ -27,7 +27,7 @@ pub fn decide(
     let floor = chain.on_fault();
     let mut outcome = Outcome::default();
     chain.faults().for_each(|fault| outcome.add_fault(fault.clone(), floor));
-    let wanting: Vec<_> = chain.policies().filter(|policy| policy.wants(&mut scene)).collect();
+    let wanting: Vec<_> = chain.policies().filter(|policy| policy.wants(&scene)).collect();
     for (turn, policy) in wanting.iter().enumerate() {
         // Code from the user's cache runs in this process, so none is loaded once the administrator has said no.
         if policy.layer != LayerKind::Managed && has_managed_deny(&outcome) {

@@ -1,19 +1,58 @@
 //! The commands of daily use: seeing what is in force and what happened, and the person's say in it.
 
 mod check;
+mod explain;
+mod list;
+mod log;
+mod stats;
+mod trust;
+mod waive;
 
+use std::io::{self, IsTerminal};
 use std::process::ExitCode;
+
+use anyhow::{Result, ensure};
+
+use crate::client::CLIENTS;
 
 #[derive(clap::Subcommand)]
 pub enum Command {
+    /// Show the calls that were judged, oldest first
+    Log(log::Args),
+    /// Show why a call got its decision, and the ways forward
+    Explain(explain::Args),
+    /// Silence the rule behind a stop, for that target in that session, for a while
+    Waive(waive::Args),
+    /// Show how often each rule fired, and what you then did
+    Stats(stats::Args),
+    /// Show the policies in force here
+    List(list::Args),
     /// Check the config, and compile its policies
     Check(check::Args),
+    /// Review this project's config, and let it add code and replace your entries
+    Trust(trust::Args),
 }
 
 impl Command {
-    pub fn run(self) -> anyhow::Result<ExitCode> {
+    pub fn run(self) -> Result<ExitCode> {
         match self {
-            Self::Check(args) => args.run(),
-        }
+            Self::Check(args) => return args.run(),
+            Self::Log(args) => args.run(),
+            Self::Explain(args) => args.run(),
+            Self::Waive(args) => args.run(),
+            Self::Stats(args) => args.run(),
+            Self::List(args) => args.run(),
+            Self::Trust(args) => args.run(),
+        }?;
+        Ok(ExitCode::SUCCESS)
     }
+}
+
+/// Refuses a shell that an agent started and, unless the command may be scripted, one with no terminal.
+fn require_person(needs_terminal: bool, instead: &str) -> Result<()> {
+    if let Some(client) = CLIENTS.iter().find(|client| client.started_this_process()) {
+        anyhow::bail!("only the person may do this, and this shell was started by {}; {instead}", client.name());
+    }
+    ensure!(!needs_terminal || io::stdin().is_terminal(), "only the person may do this, at a terminal; {instead}");
+    Ok(())
 }

@@ -1,0 +1,66 @@
+//! Which calls a policy wants to see. One that matches none costs nothing.
+
+use serde::{Deserialize, Serialize};
+
+use crate::call::{Action, Command, Kind};
+use crate::runtime::Scene;
+
+/// `wit/types.wit` documents each form.
+#[derive(Debug, Serialize, Deserialize)]
+pub(super) enum Trigger {
+    Kind(Kind),
+    Action(Action),
+    Program(String),
+    Subagent,
+    Attribute(String, String),
+    Target(String),
+    File(String),
+    Word(String),
+    All(Vec<Trigger>),
+    Always,
+}
+
+impl Trigger {
+    pub(super) fn parse(text: &str) -> Self {
+        if text.contains(" & ") {
+            return Self::All(text.split(" & ").map(Self::parse).collect());
+        }
+        match text.split_once(':') {
+            Some(("word", prefix)) => Self::Word(prefix.into()),
+            Some(("kind", kind)) => kind.parse().map_or(Self::Always, Self::Kind),
+            Some(("action", action)) => action.parse().map_or(Self::Always, Self::Action),
+            Some(("program", program)) => Self::Program(program.into()),
+            Some(("agent", "subagent")) => Self::Subagent,
+            Some(("attribute", pair)) => {
+                pair.split_once('=').map_or(Self::Always, |(name, value)| Self::Attribute(name.into(), value.into()))
+            }
+            Some(("target", prefix)) => Self::Target(prefix.into()),
+            Some(("file", path)) => Self::File(path.into()),
+            _ => Self::Always,
+        }
+    }
+
+    pub(super) fn matches(&self, scene: &Scene) -> bool {
+        let Scene { call, request, files, .. } = scene;
+        match self {
+            Self::Kind(kind) => call.kind == *kind,
+            Self::Action(action) => call.effects.iter().any(|effect| effect.action == *action),
+            Self::Program(program) => call.commands.iter().any(|command| command.program() == program),
+            Self::Subagent => !request.agent.id.is_empty(),
+            Self::Attribute(name, value) => {
+                call.effects.iter().flat_map(|effect| &effect.attributes).any(|own| (&own.0, &own.1) == (name, value))
+            }
+            Self::Target(prefix) => call.effects.iter().any(|effect| effect.target.resolved.starts_with(prefix)),
+            Self::File(path) => files.any_root_has(path),
+            Self::Word(prefix) => call.commands.iter().flat_map(words).any(|word| word.starts_with(prefix)),
+            Self::All(parts) => parts.iter().all(|part| part.matches(scene)),
+            Self::Always => true,
+        }
+    }
+}
+
+/// A command's wrappers and words, each without its folder.
+fn words(command: &Command) -> impl Iterator<Item = &str> {
+    let wrappers = command.attributes.iter().filter(|(name, _)| name == "wrapper").map(|(_, wrapper)| wrapper);
+    wrappers.chain(&command.argv).filter_map(|word| word.rsplit('/').next())
+}
