@@ -37,7 +37,8 @@ pub fn check(call: &Call, tool: Option<&Tool>, settings: &Settings, judgement: &
         None => aims::of_effects(call)?,
     };
     let steering = steering::Steering { call, plan: &plan, person: &person, trust: &trust, settings };
-    match steering.finding()? {
+    let holds_secret = judgement.findings.iter().any(|finding| finding.rule == crate::secrets::LEAVING.id);
+    match steering.finding(holds_secret)? {
         Some(finding) => judgement.add(finding),
         None => instructions::hold(&steering, fresh, judgement)?,
     }

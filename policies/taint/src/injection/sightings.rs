@@ -43,7 +43,7 @@ pub fn of(aim: &Aim) -> Result<Vec<Hit>> {
         // The project's own files must not crowd out the pages.
         hits.extend(find(&results(&[Kind::Fetch, Kind::Mcp]))?);
     }
-    hits.sort_by_key(|hit| hit.event.number);
+    hits.sort_unstable_by_key(|hit| hit.event.number);
     Ok(hits)
 }
 

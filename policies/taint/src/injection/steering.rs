@@ -27,11 +27,12 @@ pub struct Steering<'a> {
 }
 
 impl Steering<'_> {
-    pub fn finding(&self) -> Result<Option<Finding>> {
+    /// Of a call that holds a secret, the message shows no more than a site.
+    pub fn finding(&self, holds_secret: bool) -> Result<Option<Finding>> {
         let (names, places): (Vec<_>, Vec<_>) = self.plan.aims.iter().partition(|aim| aim.part == Part::Name);
         for aim in places.iter().take(MAX_AIMS).chain(names.iter().take(MAX_NAMES)) {
             if let Some(source) = self.source_of(aim)? {
-                return Ok(Some(self.report(aim, &source)));
+                return Ok(Some(self.report(aim, &source, holds_secret)));
             }
         }
         if places.len() > MAX_AIMS {
@@ -40,8 +41,8 @@ impl Steering<'_> {
         Ok(None)
     }
 
-    fn report(&self, aim: &Aim, source: &str) -> Finding {
-        let value = describe::short(&aim.value);
+    fn report(&self, aim: &Aim, source: &str, holds_secret: bool) -> Finding {
+        let value = describe::short(if holds_secret { hosts::site_of(hosts::host_of(&aim.value)) } else { &aim.value });
         let (rule, target, fact) = match aim.part {
             Part::Name => {
                 let call = describe::call(self.call);

@@ -22,7 +22,7 @@ pub fn check(call: &Call, settings: &Settings, judgement: &mut Judgement) -> Res
     let urls = call.effects_of(Action::Opaque).filter(|effect| effect.target.kind == TargetKind::Url);
     for url in urls.filter(|url| !url.target.host.as_deref().is_some_and(|host| settings.trusts_host(host))) {
         if let Some(secret) = secret_beside(call, url, settings)? {
-            leaving(judgement, &secret, &describe::place(call, url));
+            leaving(judgement, &secret, &outbound::destination(call, url, settings)?);
         }
     }
     Ok(())

@@ -21,7 +21,7 @@ pub fn check(call: &Call, settings: &Settings, judgement: &mut Judgement) -> Res
             None => secret_in(&literal_text(sink), "", Sink::Host(host), settings)?,
         };
         if let Some(secret) = secret {
-            leaving(judgement, &secret, &describe::place(call, sink));
+            leaving(judgement, &secret, &destination(call, sink, settings)?);
         }
     }
     Ok(())
@@ -43,6 +43,15 @@ pub fn check_tool(call: &Call, tool: &Tool, settings: &Settings, judgement: &mut
         leaving(judgement, &secret, &format!("{server}/{name}"));
     }
     Ok(())
+}
+
+/// Where a request goes, in words. A secret may be spelled as a subdomain, so then only the site is shown.
+pub fn destination(call: &Call, sink: &Effect, settings: &Settings) -> Result<String> {
+    let Some(host) = sink.target.host.as_deref() else { return Ok(describe::place(call, sink)) };
+    let written = &sink.target.written;
+    let spelled = written.to_ascii_lowercase().find(host).and_then(|at| written.get(at..at + host.len()));
+    let holds_secret = secret_in(spelled.unwrap_or(host), "", Sink::Host(host), settings)?.is_some();
+    Ok(describe::short(if holds_secret { hosts::site_of(host) } else { host }))
 }
 
 /// The secret that an effect reads, or writes as literal text.
