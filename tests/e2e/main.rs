@@ -11,6 +11,7 @@ mod components;
 mod config;
 mod containment;
 mod daily;
+mod docs;
 mod guards;
 mod history;
 mod hook;
