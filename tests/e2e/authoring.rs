@@ -28,7 +28,7 @@ fn with_component() -> Sandbox {
     sandbox
 }
 
-const NO_PUBLISH: &str = r#"rule=[{ id = "publish", program = "npm", level = "deny", message = "Not from here." }]"#;
+const NO_PUBLISH: &str = r#"rule=[{ id = "publish", command = "npm", level = "deny", message = "Not from here." }]"#;
 
 #[test]
 fn every_built_in_passes_its_cases() {
