@@ -235,3 +235,20 @@ fn entries_are_edited_however_they_are_written() {
     sandbox.ok(&["remove", "a"]);
     assert_eq!(sandbox.read(CONFIG), "# Heading.\n# Quiet.\n[policy.loops]\nmode = 'off'\n");
 }
+
+#[test]
+fn the_tutorials_show_code_that_is_built_and_tested() {
+    let read = |path: &str| fs::read_to_string(checkout(path)).unwrap().replace("{{name}}", "no-publish");
+    for (page, fence, template, example) in [
+        ("rust", "rust", "sdk/templates/rust/lib.rs", "keep-assertions/rust/src/lib.rs"),
+        ("python", "python", "sdk/templates/python/policy.py", "keep-assertions/python/policy.py"),
+        ("javascript", "js", "sdk/templates/js/policy.js", "keep-assertions/js/policy.js"),
+        ("c", "c", "policies/examples/no-sudo/build.sh", "no-sudo/policy.c"),
+    ] {
+        let sources = read(template) + &read(&format!("policies/examples/{example}"));
+        let text = read(&format!("docs/authoring/{page}.md"));
+        let blocks: Vec<_> = text.split("```").filter_map(|block| block.strip_prefix(&format!("{fence}\n"))).collect();
+        assert!(!blocks.is_empty(), "{page}.md shows no code");
+        blocks.iter().for_each(|block| assert!(sources.contains(block), "{page}.md has drifted:\n{block}"));
+    }
+}

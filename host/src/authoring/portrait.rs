@@ -1,11 +1,8 @@
 //! What a component says about itself.
 
-use std::time::Duration;
-
 use anyhow::{Context, Result};
-use indicatif::{DecimalBytes, ProgressBar, ProgressFinish};
 
-use crate::chain::Source;
+use crate::chain::{self, Source};
 use crate::dirs::Dirs;
 use crate::runtime::{CodeCache, Configuration, Description, Grants, Guest, Run, contract};
 
@@ -24,11 +21,7 @@ impl Portrait {
         let component = source.read()?;
         let portray = || -> Result<Self> {
             let shape = contract::check(&component.bytes)?;
-            let spinner = ProgressBar::new_spinner().with_finish(ProgressFinish::AndClear);
-            spinner
-                .set_message(format!("Compiling {}, which is done once", DecimalBytes(component.bytes.len() as u64)));
-            spinner.enable_steady_tick(Duration::from_millis(120));
-            let guest = Guest::load(&CodeCache::of_user(dirs).compile(&component.bytes, &component.digest)?)?;
+            let guest = Guest::load(&chain::compile(&CodeCache::of_user(dirs), &component, source)?)?;
             Ok(Self {
                 description: with_output(guest.describe(&Grants::default())).context("in `describe`")?,
                 configuration: with_output(guest.configure(&Grants::default(), "{}")).context("in `configure`")?,

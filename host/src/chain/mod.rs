@@ -11,7 +11,7 @@ use std::path::{Path, PathBuf};
 
 pub use part::Part;
 pub use policy::{Policy, Ready, Rule};
-pub use prepare::Pace;
+pub use prepare::{Pace, compile};
 pub use source::{BUILTINS, Builtin, Component, Source};
 
 use crate::call::Site;

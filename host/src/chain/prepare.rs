@@ -96,7 +96,8 @@ impl Workshop<'_> {
         Ok(Ready { version, code, settings, grants, rules, triggers, guest: Ok(guest).into() })
     }
 
-    fn code(&mut self, Component { bytes, digest }: &Component, source: &Source) -> Result<Code> {
+    fn code(&mut self, component: &Component, source: &Source) -> Result<Code> {
+        let Component { bytes, digest } = component;
         if bytes.len() <= LARGE_COMPONENT {
             return self.cache.compile(bytes, digest);
         }
@@ -108,12 +109,7 @@ impl Workshop<'_> {
             self.needs_warming |= !self.cache.is_compiling(digest).context("it is too large to compile in a call")?;
             bail!("it is large, and is being compiled in the background");
         }
-        let message = format!("Compiling {} ({} MB)", text::one_line(&source.to_string()), bytes.len() >> 20);
-        let spinner = indicatif::ProgressBar::new_spinner().with_message(message);
-        spinner.enable_steady_tick(Duration::from_millis(120));
-        let code = self.cache.compile(bytes, digest);
-        spinner.finish_and_clear();
-        code
+        compile(self.cache, component, source)
     }
 
     fn check_levels(&mut self, wanted: &Wanted, layer: &Layer, rules: &[Rule]) {
@@ -151,6 +147,17 @@ impl Workshop<'_> {
         self.mistakes.push((wanted.layer, mistake.clone()));
         mistake.into()
     }
+}
+
+/// Compiles a component unless the cache has it, and shows a terminal that it is at work.
+pub fn compile(cache: &CodeCache, Component { bytes, digest }: &Component, source: &Source) -> Result<Code> {
+    let message =
+        format!("Compiling {} ({})", text::one_line(&source.to_string()), indicatif::DecimalBytes(bytes.len() as u64));
+    let spinner = indicatif::ProgressBar::new_spinner().with_message(message);
+    spinner.enable_steady_tick(Duration::from_millis(120));
+    let code = cache.compile(bytes, digest);
+    spinner.finish_and_clear();
+    code
 }
 
 fn rule(own: &runtime::Rule, wanted: &Wanted, layer: &Layer) -> Result<Rule> {
