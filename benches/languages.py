@@ -6,14 +6,14 @@ process with it less one with only the default policies, as a multiple of /bin/t
 """
 
 import argparse
-import json
 import os
 import shutil
 import statistics
 import subprocess
 import tempfile
-import time
 from pathlib import Path
+
+from harness import TRUE, Argv, Home, bash
 
 LANGUAGES = ["rust", "c", "python", "js"]
 CHECKOUT = Path(__file__).resolve().parent.parent
@@ -33,73 +33,31 @@ def build(hookrein: Path, folder: Path, language: str) -> Path:
     return project / "policy.wasm"
 
 
-class Home:
-    """One user, with a config and a session of their own."""
-
-    def __init__(self, folder: Path, cache: Path) -> None:
-        self.folder = folder
-        self.calls = 0
-        (folder / "project").mkdir(parents=True)
-        self.env = {"HOME": str(folder), "XDG_CACHE_HOME": str(cache), "CLAUDE_PROJECT_DIR": str(folder / "project")}
-
-    def spawn(self, argv: list[str], command: str = "") -> tuple[float, float, str]:
-        """Seconds of wall time and of CPU, and what it printed, with a payload for this command on stdin."""
-        self.calls += 1
-        payload = {
-            "hook_event_name": "PreToolUse",
-            "session_id": "bench",
-            "transcript_path": str(self.folder / "transcript.jsonl"),
-            "cwd": str(self.folder / "project"),
-            "tool_name": "Bash",
-            "tool_use_id": f"toolu_{self.calls}",
-            # Each call differs, or the loops policy would speak up.
-            "tool_input": {"command": f"{command} item{self.calls}"},
-        }
-        stdin, stdout = self.folder / "stdin", self.folder / "stdout"
-        stdin.write_text(json.dumps(payload))
-        stdout.write_text("")
-        files = [
-            (os.POSIX_SPAWN_OPEN, 0, str(stdin), os.O_RDONLY, 0),
-            (os.POSIX_SPAWN_OPEN, 1, str(stdout), os.O_WRONLY, 0),
-        ]
-        start = time.perf_counter()
-        _, status, usage = os.wait4(os.posix_spawn(argv[0], argv, self.env, file_actions=files), 0)
-        elapsed = time.perf_counter() - start
-        if status:
-            raise SystemExit(f"{argv} ended with wait status {status}")
-        return elapsed, usage.ru_utime + usage.ru_stime, stdout.read_text()
-
-    def silent(self, argv: list[str], command: str) -> float:
-        elapsed, _, said = self.spawn(argv, command)
-        if said:
-            raise SystemExit(f"a harmless call drew an answer: {said}")
-        return elapsed
-
-
-def measure(hookrein: Path, components: dict[str, Path], scratch: Path, cache: Path, rounds: int) -> None:
-    hook = [str(hookrein), "hook"]
-    homes = {name: Home(scratch / name, cache) for name in ["defaults", *components]}
-    homes["defaults"].silent(hook, "npm view")
+def measure(hookrein: Path, components: dict[str, Path], scratch: Path, rounds: int) -> None:
+    hook: Argv = [hookrein, "hook"]
+    homes = {name: Home(scratch / name, scratch / "cache") for name in ["defaults", *components]}
+    homes["defaults"].time_silent(hook)
     compiles = {}
     for language, component in components.items():
-        compiles[language] = homes[language].spawn([str(hookrein), "inspect", str(component)])
-        homes[language].spawn([str(hookrein), "add", str(component), "--name", "measured"])
-        if "measured/" not in homes[language].spawn(hook, "sudo npm publish")[2]:
+        compiles[language] = homes[language].time([hookrein, "inspect", component])
+        homes[language].run([hookrein, "add", component, "--name", "measured"])
+        if "measured/" not in homes[language].time(hook, bash("sudo ls" if language == "c" else "npm publish")).said:
             raise SystemExit(f"the {language} policy did not object, so there is nothing worth timing")
 
     floor = []
     times: dict[str, list[float]] = {name: [] for name in homes}
-    for _ in range(rounds):
+    for turn in range(rounds):
         for name, home in homes.items():
-            floor.append(home.silent(["/bin/true"], ""))
-            times[name].append(home.silent(hook, "npm view"))
+            floor.append(home.time(TRUE).wall_ms)
+            # It matches every policy's trigger, and differs each time so that it is no loop.
+            times[name].append(home.time_silent(hook, bash(f"npm ls item{turn}")).wall_ms)
 
     unit = statistics.median(floor)
-    print(f"/bin/true: {unit * 1e3:.2f} ms; the defaults alone: {statistics.median(times['defaults']) / unit:.1f} x\n")
+    print(f"/bin/true: {unit:.2f} ms; the defaults alone: {statistics.median(times['defaults']) / unit:.1f} x\n")
     print("| Language | Component | Compile, wall | Compile, CPU | Adds to a warm call |\n|---|---|---|---|---|")
     for language, component in components.items():
         added = statistics.median(a - b for a, b in zip(times[language], times["defaults"], strict=True))
-        wall, cpu, _ = compiles[language]
+        wall, cpu = compiles[language].wall_ms / 1e3, compiles[language].cpu_ms / 1e3
         size = component.stat().st_size / 1e3
         print(f"| {language} | {size:,.0f} kB | {wall:.2f} s | {cpu:.2f} s | {added / unit:.1f} x |")
 
@@ -116,7 +74,7 @@ def main() -> None:
         scratch = Path(temporary).resolve()
         builds = (args.builds or scratch / "builds").resolve()
         components = {language: build(hookrein, builds, language) for language in args.languages}
-        measure(hookrein, components, scratch, scratch / "cache", args.rounds)
+        measure(hookrein, components, scratch, args.rounds)
 
 
 if __name__ == "__main__":
