@@ -1,6 +1,7 @@
 //! The neutral record of a tool call, and how a client's request becomes one.
 
 pub mod change;
+mod command;
 mod edited;
 mod effect;
 mod hunks;
@@ -8,8 +9,9 @@ mod request;
 mod site;
 mod understand;
 
+pub use command::{Command, Dialect};
 pub use effect::{Action, Attributes, Effect, Target, TargetKind};
-pub use request::{Agent, Dialect, Edit, Hunk, Line, Operation, Replacement, Request};
+pub use request::{Agent, Edit, Hunk, Line, Operation, Replacement, Request};
 use serde::{Deserialize, Serialize};
 pub use site::{Disk, Node, Site, is_within, tidy};
 pub use understand::understand;
@@ -42,22 +44,4 @@ pub struct Call {
     pub time: u64,
     pub commands: Vec<Command>,
     pub effects: Vec<Effect>,
-}
-
-/// One simple command of a shell line.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct Command {
-    pub argv: Vec<String>,
-    pub cwd: String,
-    pub stdin: Option<String>,
-    pub requires: Vec<u32>,
-    pub decisive: bool,
-    pub attributes: Attributes,
-}
-
-impl Command {
-    /// The program's name without its folder.
-    pub fn program(&self) -> &str {
-        self.argv.first().and_then(|word| word.rsplit('/').next()).unwrap_or_default()
-    }
 }

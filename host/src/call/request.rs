@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::Kind;
+use super::{Dialect, Kind};
 
 /// What a client makes of a payload or of a transcript's row.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -59,12 +59,6 @@ pub enum Operation {
     },
     #[default]
     Other,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-pub enum Dialect {
-    Posix,
-    PowerShell,
 }
 
 /// A change to one file.

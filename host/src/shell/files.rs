@@ -74,6 +74,12 @@ impl Shell<'_> {
         Value { text, flow: self.record.add(effect, &sources) }
     }
 
+    /// What the line itself has written to a file.
+    pub fn written_text(&mut self, path: &str) -> Option<Value> {
+        let place = self.place(path, Last::Followed)?;
+        self.written.get(place.exact()?).filter(|content| self.record.spend(content.size())).cloned()
+    }
+
     /// Fills in the content of small files on the disk, which is left out until something runs it or acts on it.
     pub fn load(&mut self, value: &Value) -> Value {
         value.with(fill_holes(&value.text, |name| {

@@ -32,3 +32,5 @@ pub const TURNS: usize = 32;
 pub const ALTERNATIVES: usize = 4;
 /// Paths that one thing which is not understood is said to mention.
 pub const MENTIONS: usize = 128;
+/// Bytes of a word that is taken for a path when it is only mentioned.
+pub const MENTION_BYTES: usize = 1024;

@@ -7,9 +7,6 @@ use super::value::{Flow, Value, is_blank, merge};
 use super::{Shell, limits};
 use crate::call::{Action, Effect, Node, Target};
 
-/// A longer word is no path that a person would write.
-const MENTION_BYTES: usize = 1024;
-
 impl Shell<'_> {
     /// Records something opaque that is given these arguments. The result is the flow of what comes out of it.
     pub fn opaque(&mut self, cause: &str, reason: &str, arguments: &[Value]) -> Flow {
@@ -21,7 +18,7 @@ impl Shell<'_> {
             let text = argument.text.as_str();
             let value = text.split_once('=').filter(|_| !text.contains("://") || text.starts_with('-'));
             let text = value.map_or(text, |(_, value)| value).trim_start_matches('@');
-            if text.starts_with('-') || text.len() > MENTION_BYTES || text.contains('\n') || is_blank(text) {
+            if text.starts_with('-') || text.len() > limits::MENTION_BYTES || text.contains('\n') || is_blank(text) {
                 continue;
             }
             if !seen.insert(text) {

@@ -25,6 +25,8 @@ mod text;
 mod variables;
 mod wrappers;
 
+pub use databases::run_sql;
+pub use http::Request;
 pub use shells::{run_computed, run_file};
 
 use super::table::Program;

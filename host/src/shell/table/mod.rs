@@ -110,6 +110,10 @@ pub const fn gnu(names: &'static str) -> Program {
 }
 
 impl Program {
+    pub const fn named(self, names: &'static str) -> Self {
+        Self { names, ..self }
+    }
+
     /// Options that take a value which is only text.
     pub const fn valued(self, valued: &'static str) -> Self {
         Self { valued, ..self }

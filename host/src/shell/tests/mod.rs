@@ -1,6 +1,8 @@
 //! Tests of the analysis, as tables of lines and their effects.
 
+mod code;
 mod language;
+mod programs;
 
 use super::{Analysis, analyse};
 use crate::call::{Dialect, Effect, Site, TargetKind};

@@ -4,6 +4,7 @@ mod refs;
 mod repository;
 mod worktree;
 
+pub use self::worktree::check_out_into;
 use super::editors::apply_diff;
 use super::files::transfer;
 use crate::shell::files::{Transfer, Write};
