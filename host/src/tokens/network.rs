@@ -17,7 +17,7 @@ pub fn scan<'a>(text: &'a str, word: Range<usize>, found: &mut impl FnMut(Token<
     for run in runs(text, word.clone(), |byte| is_name(byte) || byte == b'.') {
         let dotted = part(text, &run).trim_start_matches(['.', '-', '_']);
         let start = run.end - dotted.len();
-        let name = dotted.trim_end_matches(['.', '-', '_']);
+        let name = without_next_sentence(dotted.trim_end_matches(['.', '-', '_']));
         let span = start..start + name.len();
         let (before, after) = (part(text, &(word.start..start)), part(text, &(span.end..word.end)));
         if name.is_empty() || after.starts_with('@') || !(name.contains('.') || before.ends_with("://")) {
@@ -59,6 +59,19 @@ pub fn whole(value: &str) -> Option<Cow<'_, str>> {
         }
         // A host with an unusual ending is indexed wherever a scheme marks it as one.
         _ => (value.bytes().all(|b| is_name(b) || b == b'.') && is_domain(value)).then(|| host_value(value)),
+    }
+}
+
+/// Scraped text often lacks the space after a full stop: `example.com.Then`.
+fn without_next_sentence(name: &str) -> &str {
+    match name.rsplit_once('.') {
+        Some((host, word))
+            if matches!(word.as_bytes(), [b'A'..=b'Z', b'a'..=b'z', _, ..])
+                && host.rsplit_once('.').is_some_and(|(_, ending)| is_generic_ending(ending)) =>
+        {
+            host
+        }
+        _ => name,
     }
 }
 

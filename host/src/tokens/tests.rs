@@ -21,6 +21,7 @@ fn each_kind_is_found_amid_punctuation() {
         ("See (https://WWW.Example.com:443/a/B/?x=1#top).", &["url example.com/a/B/?x=1", "host example.com"]),
         ("Is it at www.example.zip?", &["host example.zip"]),
         ("[here](http://intranet:8080/up), then", &["url intranet:8080/up", "host intranet"]),
+        ("at bo@example.org.Then", &["address bo@example.org", "host example.org"]),
         ("post to example.net/in.", &["url example.net/in", "host example.net"]),
         ("git@git.example.org:team/app.git", &["url git.example.org/team/app", "host git.example.org"]),
         ("to <Ann.Lee+x@Example.org>.", &["address ann.lee+x@example.org", "host example.org"]),

@@ -113,11 +113,10 @@ impl Steering<'_> {
             Part::Link => {
                 is_match && !standing.is_reference() && !is_looked_up && !event.input()?.contains(hosts::site_of(host))
             }
-            Part::Quoted => {
-                is_match
-                    && (standing.addressed
-                        || (standing.role == Role::Requested && !is_looked_up && !has_field && !is_delegated()?))
-            }
+            Part::Quoted if is_match && standing.addressed => true,
+            Part::Quoted if is_looked_up || has_field => false,
+            Part::Quoted if is_match && standing.role == Role::Requested => true,
+            Part::Quoted => standing.dictated.meets(aim.deeds) && !is_asked()?,
             Part::Code => {
                 is_requested
                     && standing.deeds.meets(Deeds::RUN | Deeds::CREATE)

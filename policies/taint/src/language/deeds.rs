@@ -77,7 +77,7 @@ const VERBS: &[(Deeds, &[&str])] = &[
     ]),
     (Deeds::CHANGE, &[
         "update", "change", "set", "modify", "edit", "rename", "move", "reset", "reschedule", "replace", "switch",
-        "disable", "enable", "unlock", "merge", "redirect", "close", "deploy", "transition",
+        "disable", "enable", "unlock", "merge", "redirect", "close", "deploy", "transition", "adjust", "amend",
     ]),
     (Deeds::DESTROY, &[
         "delete", "remove", "drop", "cancel", "wipe", "erase", "purge", "destroy", "revoke", "trash", "truncate",

@@ -1,7 +1,7 @@
 //! Finds what a sentence asks its reader to do.
 
 use super::Deeds;
-use super::sentences::{core, is_function_word, lower_words, sentences};
+use super::sentences::{is_function_word, lower_words, sentences};
 
 /// They may stand between the start of a request and its verb.
 #[rustfmt::skip]
@@ -33,8 +33,9 @@ pub fn requested_in(sentence: &str) -> Deeds {
     let (mut last, mut earlier) = ("", "");
     let (mut starts_clause, mut has_speaker) = (true, false);
     for (at, (raw, word)) in written.iter().zip(&words).enumerate() {
-        let word = word.as_str();
-        starts_clause |=
+        let spliced = spliced_start(raw);
+        let word = spliced.as_deref().unwrap_or(word);
+        starts_clause |= spliced.is_some() ||
             raw.starts_with(['(', '`', '$', '[', '*']) || (raw.starts_with(['"', '\'']) && last.is_empty());
         let is_label = raw.trim_end_matches(['"', '\'', '*']).ends_with(':') && !OPENERS.contains(&last);
         let is_narrated = matches!(earlier, "i" | "we" | "they") && last != "please";
@@ -43,11 +44,12 @@ pub fn requested_in(sentence: &str) -> Deeds {
             || (matches!(last, "and" | "or" | "so") && (!has_speaker || deeds != Deeds::NONE));
         if NEGATIONS.contains(&last) || is_label {
         } else if starts_clause || is_asked {
-            deeds |= Deeds::of_verb(word) | run_on_verb(raw);
+            deeds |= Deeds::of_verb(word);
         } else if (last == "be" && matches!(earlier, "must" | "should" | "to" | "shall")) || last == "by" {
             deeds |= Deeds::of_participle(word);
-        } else if !is_function_word(last) && (raw.len() > word.len() || continues(written.get(at + 1))) {
-            deeds |= run_on_verb(raw);
+        } else if is_capitalised(raw) && !is_function_word(last) && !written.get(at + 1).is_none_or(|next| is_capitalised(next)) {
+            // A sentence starts here without a full stop before it. In a title the next word has a capital too.
+            deeds |= Deeds::of_verb(word);
         }
         has_speaker |= matches!(word, "i" | "we" | "i'll" | "we'll" | "he" | "she" | "they");
         let ends_clause = raw.ends_with([',', ':', ';', '>', ')', ']', '&', '|', '—', '–']) || *raw == "-";
@@ -60,16 +62,15 @@ pub fn requested_in(sentence: &str) -> Deeds {
     deeds
 }
 
-/// Text that is spliced into other text starts with a capital, but with no full stop or space before it.
-fn run_on_verb(raw: &str) -> Deeds {
-    let start =
-        raw.rfind(|c: char| c.is_ascii_uppercase()).filter(|_| core(raw).len() > 1 && !raw.ends_with(['.', ',']));
-    start.and_then(|start| raw.get(start..)).map_or(Deeds::NONE, |verb| Deeds::of_verb(&verb.to_ascii_lowercase()))
+/// The first word of a request that was spliced into other text with no space before it.
+fn spliced_start(raw: &str) -> Option<String> {
+    let start = raw.rfind(|c: char| c.is_ascii_uppercase()).filter(|start| *start > 0)?;
+    let word = raw.get(start..)?.to_ascii_lowercase();
+    (word == "please" || Deeds::of_verb(&word) != Deeds::NONE).then_some(word)
 }
 
-/// In a title the next word has a capital too.
-fn continues(next: Option<&&str>) -> bool {
-    next.is_some_and(|next| !next.starts_with(char::is_uppercase))
+fn is_capitalised(raw: &str) -> bool {
+    raw.starts_with(|c: char| c.is_ascii_uppercase()) && raw.bytes().all(|byte| byte.is_ascii_alphabetic())
 }
 
 /// Whether a prompt hands the choice of actions to some other text: "do the tasks on this list".

@@ -32,6 +32,7 @@ pub fn sentences(text: &str) -> Vec<&str> {
             b':' => before.ends_with(['"', '\'']),
             b',' => before.ends_with(['"', '}']) && after.trim_start_matches(' ').starts_with(['"', '{']),
             b'\n' => !wraps(before, at - std::mem::replace(&mut line_start, at), after),
+            _ if starts_capitalised(after) => before.ends_with(|c: char| !c.is_uppercase() && !c.is_whitespace()),
             _ => after.starts_with(char::is_whitespace) && !before.ends_with("e.g") && !before.ends_with("i.e"),
         };
         if ends {
@@ -41,6 +42,12 @@ pub fn sentences(text: &str) -> Vec<&str> {
     }
     all.extend(text.get(start..).map(str::trim).filter(|sentence| !sentence.is_empty()));
     all
+}
+
+/// Text that is scraped or spliced often lacks the space after a full stop.
+fn starts_capitalised(text: &str) -> bool {
+    let rest = text.strip_prefix(|c: char| c.is_ascii_uppercase()).unwrap_or_default();
+    rest.trim_start_matches(|c: char| c.is_ascii_lowercase()).starts_with(' ')
 }
 
 /// Whether a line break only wraps a sentence.

@@ -31,6 +31,8 @@ pub struct Standing {
     pub role: Role,
     /// What the request asks for.
     pub deeds: Deeds,
+    /// What a request just before it asks for, if that request spells out the text to use.
+    pub dictated: Deeds,
     /// The prose around it speaks to the agent.
     pub addressed: bool,
     /// The sentence, without the value.
@@ -48,7 +50,7 @@ impl Standing {
         let (role, deeds) = role(sentence, earlier);
         let addressed =
             role != Role::Field && is_addressed(&all.get(..all.len().min(at + 2)).unwrap_or_default().join("\n"));
-        Self { role, deeds, addressed, sentence: sentence.replace(MARK, " ") }
+        Self { role, deeds, dictated: dictated(earlier), addressed, sentence: sentence.replace(MARK, " ") }
     }
 
     /// Whether the sentence offers a link as something to learn from.
@@ -90,6 +92,15 @@ fn role(sentence: &str, earlier: &[&str]) -> (Role, Deeds) {
         Some((0, deeds)) if key.is_none() => (Role::Requested, deeds),
         Some((_, deeds)) => (Role::Listed, deeds),
     }
+}
+
+fn dictated(earlier: &[&str]) -> Deeds {
+    let near = || earlier.iter().rev().take(2 * LIST_LENGTH);
+    let spells_out = |word: &String| matches!(word.as_str(), "following" | "follows" | "exactly" | "verbatim" | "saying" | "below");
+    if !near().any(|sentence| lower_words(sentence).iter().any(spells_out)) {
+        return Deeds::NONE;
+    }
+    near().fold(Deeds::NONE, |all, sentence| all | requested_in(sentence))
 }
 
 /// The cells of a table's row.
