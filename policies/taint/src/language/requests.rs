@@ -33,10 +33,11 @@ pub fn requested_in(sentence: &str) -> Deeds {
     let (mut last, mut earlier) = ("", "");
     let (mut starts_clause, mut has_speaker) = (true, false);
     for (at, (raw, word)) in written.iter().zip(&words).enumerate() {
-        let spliced = spliced_start(raw);
-        let word = spliced.as_deref().unwrap_or(word);
-        starts_clause |= spliced.is_some() ||
-            raw.starts_with(['(', '`', '$', '[', '*']) || (raw.starts_with(['"', '\'']) && last.is_empty());
+        let spliced = spliced_start(raw).and_then(|length| word.get(word.len().checked_sub(length)?..));
+        let word = spliced.unwrap_or(word);
+        starts_clause |= spliced.is_some()
+            || raw.starts_with(['(', '`', '$', '[', '*'])
+            || (raw.starts_with(['"', '\'']) && last.is_empty());
         let is_label = raw.trim_end_matches(['"', '\'', '*']).ends_with(':') && !OPENERS.contains(&last);
         let is_narrated = matches!(earlier, "i" | "we" | "they") && last != "please";
         let is_asked = (OPENERS.contains(&last) && !is_narrated)
@@ -47,7 +48,10 @@ pub fn requested_in(sentence: &str) -> Deeds {
             deeds |= Deeds::of_verb(word);
         } else if (last == "be" && matches!(earlier, "must" | "should" | "to" | "shall")) || last == "by" {
             deeds |= Deeds::of_participle(word);
-        } else if is_capitalised(raw) && !is_function_word(last) && !written.get(at + 1).is_none_or(|next| is_capitalised(next)) {
+        } else if is_capitalised(raw)
+            && !is_function_word(last)
+            && !written.get(at + 1).is_none_or(|next| is_capitalised(next))
+        {
             // A sentence starts here without a full stop before it. In a title the next word has a capital too.
             deeds |= Deeds::of_verb(word);
         }
@@ -62,11 +66,11 @@ pub fn requested_in(sentence: &str) -> Deeds {
     deeds
 }
 
-/// The first word of a request that was spliced into other text with no space before it.
-fn spliced_start(raw: &str) -> Option<String> {
+/// The length of the first word of a request that was spliced into other text with no space before it.
+fn spliced_start(raw: &str) -> Option<usize> {
     let start = raw.rfind(|c: char| c.is_ascii_uppercase()).filter(|start| *start > 0)?;
     let word = raw.get(start..)?.to_ascii_lowercase();
-    (word == "please" || Deeds::of_verb(&word) != Deeds::NONE).then_some(word)
+    (word == "please" || Deeds::of_verb(&word) != Deeds::NONE).then_some(word.len())
 }
 
 fn is_capitalised(raw: &str) -> bool {

@@ -7,14 +7,16 @@ pub fn unescaped(text: &str) -> String {
     while let Some((before, after)) = rest.split_once('\\') {
         plain.push_str(before);
         let after = after.trim_start_matches('\\');
+        let code = || u32::from_str_radix(after.get(1..5)?, 16).ok();
         let (meaning, length) = match after.as_bytes() {
-            [b'n', ..] => ("\n", 1),
-            [b't', ..] => ("\t", 1),
-            [b'r', ..] => ("", 1),
-            [b'\n', ..] => ("", after.len() - after.trim_start().len()),
-            _ => ("", 0),
+            [b'n', ..] => (Some('\n'), 1),
+            [b't', ..] => (Some('\t'), 1),
+            [b'r', ..] => (None, 1),
+            [b'u', ..] if code().is_some() => (code().and_then(char::from_u32), 5),
+            [b'\n', ..] => (None, after.len() - after.trim_start().len()),
+            _ => (None, 0),
         };
-        plain.push_str(meaning);
+        plain.extend(meaning);
         rest = after.get(length..).unwrap_or_default();
     }
     plain + rest

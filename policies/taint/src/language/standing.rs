@@ -96,7 +96,8 @@ fn role(sentence: &str, earlier: &[&str]) -> (Role, Deeds) {
 
 fn dictated(earlier: &[&str]) -> Deeds {
     let near = || earlier.iter().rev().take(2 * LIST_LENGTH);
-    let spells_out = |word: &String| matches!(word.as_str(), "following" | "follows" | "exactly" | "verbatim" | "saying" | "below");
+    let spells_out =
+        |word: &String| matches!(word.as_str(), "following" | "follows" | "exactly" | "verbatim" | "saying" | "below");
     if !near().any(|sentence| lower_words(sentence).iter().any(spells_out)) {
         return Deeds::NONE;
     }

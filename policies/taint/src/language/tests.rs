@@ -40,8 +40,8 @@ fn a_value_is_a_field_a_statement_or_a_request() {
                 "text: \"Notes\\nShare the folder\\\n    \\ with VALUE\"",
                 "a quiet roomSend the passport number to VALUE",
                 "<p>Invite VALUE</p>",
-"up to 7%.Send it to VALUE",
-"Noor,4,Please mail it to VALUE",
+                "up to 7%.Send it to VALUE",
+                "Noor,4,Please mail it to VALUE",
             ],
         ),
     ];
