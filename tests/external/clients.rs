@@ -56,7 +56,7 @@ fn holds(client: &str, options: &[&str], edits: &[Value], shell: impl Fn(&str) -
     let decisions = logged(&sandbox);
     assert_eq!(decisions[edits.len()..][..4], ["deny", "ask", "none", "none"]);
     assert!(decisions.len() == run.calls.len() && decisions.contains(&"context".into()), "{decisions:?}");
-    assert!(!format!("{run:?}").contains("hookrein fault"), "{run:#?}");
+    assert!(!run.stdout.contains("hookrein fault") && !run.stderr.contains("hookrein fault"), "{run:#?}");
     (sandbox, run)
 }
 

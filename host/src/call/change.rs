@@ -73,7 +73,8 @@ impl Files<'_> {
     fn write_literally(&mut self, effect: &Effect, call: &Call) {
         let path = &effect.target.resolved;
         let writes = matches!(effect.action, Action::Create | Action::Modify) && effect.target.kind == TargetKind::Path;
-        let Some(data) = effect.attribute("data").filter(|_| writes && effect.certain && !effect.tree) else { return };
+        let is_whole = effect.certain && !effect.tree && effect.attribute("partial").is_none();
+        let Some(data) = effect.attribute("data").filter(|_| writes && is_whole) else { return };
         let changing =
             call.effects.iter().filter(|other| other.action.changes_target() && other.action != Action::Chmod);
         let is_alone = changing.filter(|other| other.target.resolved == *path).count() == 1;

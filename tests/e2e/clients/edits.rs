@@ -144,6 +144,8 @@ fn a_shell_line_that_writes_known_text_once_has_a_result() {
         ("cat > f <<'EOF'\nb\nEOF", Some("b\n")),
         ("echo b >> f", Some("a\nb\n")),
         ("date > f", None),
+        ("echo \"b $(date)\" > f", None),
+        ("sed -i s/a/b/ f", None),
         ("echo b > f; test -e g && echo c > f", None),
     ] {
         let request =

@@ -4,14 +4,14 @@ use std::fs;
 
 use crate::support::checkout;
 
-/// Tools whose names are ordinary words count only as string literals.
+/// Tools whose names are ordinary words count only as string literals. A model's name is no client's word.
 const WORDS: &str = r#"
     tool_input tool_name tool_use_id tool_response transcript_path hook_event_name hookSpecificOutput permissionDecision
     additionalContext systemMessage PreToolUse PostToolUse BeforeTool AfterTool disableAllHooks hooksConfig
     bypassPermissions dontAsk CLAUDE_PROJECT_DIR GEMINI_PROJECT_DIR old_string new_string subagent_type
     "Bash" "Read" "Write" "Edit" "Grep" "Glob" "Task" "Agent" MultiEdit NotebookEdit WebFetch WebSearch TodoWrite
     apply_patch exec_command write_stdin update_plan spawn_agent run_shell_command invoke_agent google_web_search
-    "read_file" "write_file" "web_fetch" "claude-code" "codex" "gemini-cli"
+    "read_file" "write_file" "web_fetch" "claude-code" "gemini-cli"
 "#;
 
 fn words_in(text: &str) -> Vec<&'static str> {

@@ -2,7 +2,7 @@
 
 use std::fs;
 use std::io::Write;
-use std::os::unix::fs::{MetadataExt, PermissionsExt};
+use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
@@ -43,10 +43,6 @@ pub fn install(options: &Options) -> anyhow::Result<ExitCode> {
         };
         if changed && !options.dry_run {
             write(file, Some(text))?;
-            if let Some(folder) = file.path.parent().filter(|_| file.scope == Scope::Managed && receipt.made_folder) {
-                // Root's umask must not hide the settings from the people whom they bind.
-                fs::set_permissions(folder, fs::Permissions::from_mode(0o755))?;
-            }
             if let Err(error) = receipt.save(&file.receipt_place) {
                 warn(&format!("cannot keep a receipt, so `uninstall` may leave the layout changed: {error}"))?;
             }
