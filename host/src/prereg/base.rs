@@ -1,5 +1,7 @@
 //! Holds a branch to the lock that it started from, which it cannot rewrite.
 
+use std::collections::HashSet;
+
 use anyhow::{Context, Result, anyhow};
 
 use super::amend::amended_path;
@@ -35,7 +37,7 @@ impl Project {
             let events = since.into_iter().flatten().filter(|event| event.lock == name && event.action != "freeze");
             let events: Vec<&Event> = events.collect();
             let facts = || events.iter().flat_map(|event| &event.facts);
-            let amended: std::collections::HashSet<&str> = facts().filter_map(amended_path).collect();
+            let amended: HashSet<&str> = facts().filter_map(amended_path).collect();
             let released: Vec<&str> = facts().filter(|fact| fact.0 == "released").map(|fact| fact.1.as_str()).collect();
             let recorded = |path: &str| amended.contains(path) || released.iter().any(|text| names_path(text, path));
 

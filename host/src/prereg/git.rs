@@ -1,18 +1,18 @@
 //! What the `prereg` commands ask of git. A project needs no repository, so every answer may be missing.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::process::Command;
 
 /// How many of a file's commits are searched for its registered content.
 const MAX_VERSIONS: &str = "--max-count=200";
 
-pub struct Git(PathBuf);
+pub struct Git {
+    pub root: PathBuf,
+    /// A repository at or above this folder is not the project's.
+    pub home: PathBuf,
+}
 
 impl Git {
-    pub fn at(root: &Path) -> Self {
-        Self(root.to_owned())
-    }
-
     pub fn commit(&self, revision: &str) -> Option<String> {
         self.line(&["rev-parse", "--verify", "--quiet", "--end-of-options", &format!("{revision}^{{commit}}")])
     }
@@ -49,7 +49,7 @@ impl Git {
     pub fn exclude_files(&self) -> Vec<PathBuf> {
         let own = self.line(&["config", "--path", "core.excludesFile"]);
         let repository = self.line(&["rev-parse", "--git-path", "info/exclude"]);
-        [own, repository].into_iter().flatten().map(|path| self.0.join(path)).collect()
+        [own, repository].into_iter().flatten().map(|path| self.root.join(path)).collect()
     }
 
     fn paths(&self, args: &[&str]) -> Vec<String> {
@@ -61,8 +61,10 @@ impl Git {
     }
 
     fn run(&self, args: &[&str]) -> Option<Vec<u8>> {
+        let mut git = Command::new("git");
+        git.current_dir(&self.root).env("GIT_CEILING_DIRECTORIES", &self.home);
         // A repository's config can name a file monitor, which is any program.
-        let output = Command::new("git").current_dir(&self.0).args(["-c", "core.fsmonitor=false"]).args(args).output();
+        let output = git.args(["-c", "core.fsmonitor=false"]).args(args).output();
         output.ok().filter(|output| output.status.success()).map(|output| output.stdout)
     }
 }

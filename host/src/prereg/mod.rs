@@ -31,7 +31,7 @@ use self::lock::drift::{self, Drift};
 use self::lock::format::{self, Damage};
 use self::lock::{LOCK_PATH, LockFile, MAX_LOCK_SIZE};
 use self::tree::Tree;
-use crate::dirs::{self, Dirs, PROJECT_DIR};
+use crate::dirs::{Dirs, PROJECT_DIR};
 use crate::disk;
 
 /// A folder that holds, or is about to hold, a lock file.
@@ -60,14 +60,16 @@ pub fn status(folder: &Path, dirs: &Dirs) -> Result<Vec<Status>> {
 }
 
 impl Project {
-    /// The nearest folder with a lock file, up to the top of the repository; else that top; else `cwd`.
+    /// The nearest folder with a lock file, up to the top of the repository; else that top; else `cwd`. The search
+    /// stops short of the home folder, whose repository of dotfiles is no project.
     pub fn around(cwd: &Path, dirs: &Dirs) -> Result<Self> {
         let cwd = cwd.canonicalize().with_context(|| format!("cannot open {}", cwd.display()))?;
-        let top = dirs::project_root(&cwd);
-        let within = |folder: &&Path| folder.starts_with(top) || !top.join(".git").exists();
-        let holder = cwd.ancestors().take_while(within).find(|folder| folder.join(LOCK_PATH).exists());
-        let root = holder.unwrap_or(top).to_owned();
-        Ok(Self { tree: Tree::open(&root, dirs)?, git: Git::at(&root), copies: Copies::new(dirs, &root), root, cwd })
+        let home = dirs.home.canonicalize().unwrap_or_default();
+        let mut folders = cwd.ancestors().take_while(|folder| *folder != home);
+        let top = folders.find(|folder| folder.join(LOCK_PATH).exists() || folder.join(".git").exists());
+        let root = top.unwrap_or(&cwd).to_owned();
+        let (tree, copies) = (Tree::open(&root, dirs)?, Copies::new(dirs, &root));
+        Ok(Self { git: Git { root: root.clone(), home }, tree, copies, root, cwd })
     }
 
     pub fn load(&self) -> Result<LockFile> {

@@ -39,6 +39,7 @@ impl Project {
 fn holds(file: &LockFile, name: &str, released: &Pattern) -> bool {
     let mut patterns = file.scopes.iter().filter(|scope| scope.lock == name).flat_map(|scope| &scope.patterns);
     patterns.any(|pattern| is_within(pattern, released))
+        || covering(&file.scopes, name, &released.text, released.shape == Shape::Folder).is_some()
         || file.entries_of(name).iter().any(|entry| released.matches(&entry.path))
 }
 

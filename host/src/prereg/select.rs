@@ -2,7 +2,7 @@
 
 use std::path::{Component, Path, PathBuf};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, anyhow, ensure};
 
 use super::Project;
 use super::lock::{GLOB_MARKS, Pattern, Shape, escape_glob, join};
@@ -22,6 +22,7 @@ impl Project {
                 ensure!(!parts.contains(&".."), "{typed}: `..` cannot follow a wildcard");
                 let glob = join(&escape_glob(&folder), &parts.join("/"));
                 ensure!(!glob.starts_with('!'), "{typed}: a glob cannot start with `!`");
+                fast_glob::validate(&glob).map_err(|error| anyhow!("{typed} is not a glob: {error}"))?;
                 (glob, Shape::Glob)
             }
             None => {

@@ -20,8 +20,14 @@ pub struct Hit<'a> {
 
 pub fn hit<'a>(call: &Call, effect: &Effect, locks: &'a Locks) -> Result<Option<Hit<'a>>> {
     let target = effect.target.resolved.as_str();
-    let Some(path) = paths::relative(target, &locks.root).or(effect.covers(&locks.root).then_some("")) else {
-        return Ok(None);
+    let name = effect.attributes.get("matching");
+    // An unknown name is mostly a new one, so only one whose start is spelled out counts.
+    let is_spelled = name.is_some_and(|name| !name.starts_with('*'));
+    let path = match paths::relative(target, &locks.root) {
+        Some(path) => path,
+        None if target.is_empty() && is_spelled => "",
+        None if !target.is_empty() && effect.covers(&locks.root) && (effect.certain || name.is_some()) => "",
+        None => return Ok(None),
     };
     let held = |path: &str, is_folder| {
         let (lock, pattern) = locks.holder(path, is_folder)?;
@@ -32,19 +38,15 @@ pub fn hit<'a>(call: &Call, effect: &Effect, locks: &'a Locks) -> Result<Option<
         // Some ignore patterns hold for folders only.
         return Ok(held(path, false).filter(|_| held(path, true).is_some() || !is_folder(call, effect)));
     }
-    if !effect.tree {
-        let name = effect.attributes.get("matching");
-        let inside =
-            held(&join(path, name.unwrap_or("*")), false).filter(|_| !has("anywhere") && held(path, true).is_some());
-        // An unknown name is mostly a new one, so only one that is partly spelled out counts.
-        if inside.is_some() || name.is_none_or(|name| name.starts_with('*')) {
-            return Ok(inside);
+    if let Some(folder) = held(path, true).filter(|_| !target.is_empty()) {
+        if !effect.tree {
+            return Ok(held(&join(path, name.unwrap_or("*")), false));
         }
-    } else if !has("matching") && !has("except") && (!has("only") || has("discards") && !path.is_empty()) {
-        let direct = held(path, true).filter(|_| !has("anywhere"));
-        if direct.is_some() {
-            return Ok(direct);
+        if name.is_none() && !has("except") && (!has("only") || has("discards") && !path.is_empty()) {
+            return Ok(Some(folder));
         }
+    } else if !effect.tree && !is_spelled {
+        return Ok(None);
     }
     let mut doubtful = None;
     for part in &locks.parts {
@@ -63,11 +65,12 @@ fn hit_below<'a>(call: &Call, effect: &Effect, locks: &Locks, part: &'a Part, fo
     if !locks.patterns(part).any(|pattern| overlaps(&pattern)) {
         return Ok(None);
     }
-    let is_inside = !folder.is_empty() && locks.holder(folder, true).is_some() && !effect.attributes.flag("anywhere");
+    let is_inside = !folder.is_empty() && locks.holder(folder, true).is_some();
     // What an archive or another folder brings is not known, so it may replace nothing.
     let is_overlay = matches!(effect.action, Action::Create | Action::Modify)
         && !effect.sources.is_empty()
-        && effect.attributes.get("matching").is_none();
+        && effect.attributes.get("matching").is_none()
+        && !effect.attributes.flag("mirror");
     let certain = is_inside || effect.certain && !is_overlay;
     let hit = |entry: &Entry, certain| Hit {
         path: entry.path.clone(),

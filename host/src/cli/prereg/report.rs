@@ -1,11 +1,13 @@
 //! `status` and `check`: each returns whether the command succeeds.
 
+use std::collections::BTreeSet;
+
 use anstyle::{AnsiColor, Style};
 use anyhow::Result;
 use serde_json::{Value, json};
 
 use super::show::{Page, files};
-use crate::prereg::lock::{Event, LOCK_PATH, LockFile, Pattern};
+use crate::prereg::lock::{self, Event, LOCK_PATH, LockFile, Pattern};
 use crate::prereg::{self, Comparison, Project, Status};
 
 const INTACT: Style = AnsiColor::Green.on_default();
@@ -16,7 +18,7 @@ pub fn status(project: &Project, name: Option<&str>, json: bool, page: &mut Page
     let locks = project.chosen_drift(&file, name, &[])?;
     for lock in &locks {
         if json {
-            page.line(&row(&file, lock).to_string());
+            page.json(&row(&file, lock))?;
             continue;
         }
         summary(lock, page);
@@ -28,6 +30,13 @@ pub fn status(project: &Project, name: Option<&str>, json: bool, page: &mut Page
     if !json {
         if locks.is_empty() {
             page.line("Nothing is frozen. Start with `hookrein prereg freeze PATH`.");
+        }
+        let live = lock::names(&file.scopes);
+        let released: BTreeSet<&str> =
+            file.history.iter().map(|event| event.lock.as_str()).filter(|lock| !live.contains(lock)).collect();
+        for lock in released.into_iter().filter(|_| name.is_none()) {
+            page.line(&format!("{lock}: released"));
+            events(&file, lock).for_each(|event| page.event(event));
         }
         if let Some(chain) = file.history.last().and_then(|event| event.fact("chain")) {
             page.line(&format!("chain {chain}"));

@@ -4,18 +4,17 @@ use std::io::{self, Write};
 
 use anstyle::Style;
 
+use crate::cli::output;
 use crate::prereg::lock::Event;
 use crate::prereg::lock::drift::{Change, Drift};
 use crate::text;
-
-const WIDTH: usize = 80;
 
 /// How many paths a note lists.
 const MAX_NAMED: usize = 6;
 
 /// Gathered and printed at the end, so that a closed pipe cannot turn a failed check into a passed one.
 #[derive(Default)]
-pub struct Page(String);
+pub struct Page(Vec<u8>);
 
 impl Page {
     pub fn line(&mut self, line: &str) {
@@ -23,13 +22,16 @@ impl Page {
     }
 
     pub fn styled(&mut self, style: Style, line: &str) {
-        self.0 += &format!("{style}{}{style:#}\n", text::printable(line));
+        self.0.extend(format!("{style}{}{style:#}\n", text::printable(line)).bytes());
     }
 
     pub fn paragraph(&mut self, indent: &str, words: &str) {
-        let options = textwrap::Options::new(WIDTH).initial_indent(indent).subsequent_indent(indent);
-        let options = options.break_words(false).word_splitter(textwrap::WordSplitter::NoHyphenation);
-        self.line(&textwrap::fill(&text::printable(words), options));
+        // Writing to memory cannot fail.
+        let _ = output::paragraph(&mut self.0, indent, words);
+    }
+
+    pub fn json(&mut self, value: &serde_json::Value) -> io::Result<()> {
+        output::json(&mut self.0, value)
     }
 
     pub fn row(&mut self, word: &str, path: &str) {
@@ -55,7 +57,7 @@ impl Page {
     }
 
     pub fn print(self) -> io::Result<()> {
-        match anstream::stdout().write_all(self.0.as_bytes()) {
+        match anstream::stdout().write_all(&self.0) {
             Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
             written => written,
         }
@@ -64,11 +66,13 @@ impl Page {
 
 /// A name on one line, with nothing dropped.
 pub fn escaped(path: &str) -> String {
-    path.chars().map(|c| if c.is_control() { c.escape_default().to_string() } else { c.to_string() }).collect()
+    path.chars()
+        .map(|c| if c.is_control() || text::steers(c) { c.escape_default().to_string() } else { c.to_string() })
+        .collect()
 }
 
 pub fn files(count: usize) -> String {
-    format!("{count} file{}", if count == 1 { "" } else { "s" })
+    output::count(count, "file")
 }
 
 pub fn some_of(paths: &[String]) -> String {
