@@ -1,6 +1,6 @@
 //! Decides whether a bundle may become the active one of its name. Nothing here touches the disk.
 
-use anyhow::{Context, ensure};
+use anyhow::{bail, ensure};
 
 use super::{Active, Bundle, Name, Pin, Reason, Refusal, Signer};
 use crate::managed::Controls;
@@ -34,7 +34,8 @@ pub fn admit(bundle: &Bundle, active: Option<&Active>, offer: Offer, controls: &
     let name = &header.name;
     let pin = match controls.standing_pin(name, active) {
         Some(pin) => check_agrees(name, &pin, &offer).map(|()| pin)?,
-        None => offer.into_pin().with_context(|| format!("no signer is pinned for {name} yet; pass --signer"))?,
+        None if offer.signers.is_empty() => bail!("no signer is pinned for {name} yet; pass --signer KEY.pub"),
+        None => offer.into_pin()?,
     };
     verify(bundle, &pin.clone().revoking(&controls.revoked_signers))?;
     if let Some(active) = active {
