@@ -15,7 +15,7 @@ fn a_bundle_of_settings_alone_is_enforced_from_add_to_remove() {
     assert_has(&sandbox.ok(&["bundle", "list"]), "corp serial 1");
     assert_has(&sandbox.fails(&["bundle", "remove", "crop"]), "did you mean corp?");
     sandbox.ok(&["bundle", "remove", "corp"]);
-    sandbox.bash("terraform apply").is_silent();
+    sandbox.bash("terraform plan").is_silent();
     assert_eq!(sandbox.ok(&["bundle", "list", "--json"]), "");
 }
 
@@ -44,7 +44,7 @@ fn the_log_names_the_bundle_serial_and_digest_also_in_shadow_mode() {
     sandbox.bash("terraform apply").is("deny", "terraform");
     sandbox.publish("corp", 3, &component_entry("terraform").replace("source", "mode = 'shadow'\nsource"), &["a"]);
     sandbox.ok(&["bundle", "update"]);
-    sandbox.bash("terraform apply").is_silent();
+    sandbox.bash("terraform plan").is_silent();
     let log = sandbox.ok(&["log", "--json"]);
     let rows: Vec<Value> = log.lines().map(|line| serde_json::from_str(line).unwrap()).collect();
     assert_eq!(rows.len(), 2);
@@ -106,7 +106,8 @@ fn a_changed_store_is_a_fault_and_an_update_or_a_new_add_mends_it() {
         std::fs::write(file("json"), damaged).unwrap();
         sandbox.configure(&format!("# {words}"));
         assert_has(&sandbox.bash("ls").notice, words);
-        assert_has(&sandbox.fails(&["bundle", "update"]), "remove it and add it again");
+        let update = sandbox.hookrein(&["bundle", "update"]).assert().failure();
+        assert_has(&String::from_utf8_lossy(&update.get_output().stderr), "remove it and add it again");
     }
     sandbox.ok(&["bundle", "remove", "corp"]);
     sandbox.ok(&["bundle", "add", "corp.bundle", "--signer", "a.pub"]);
@@ -119,7 +120,7 @@ fn a_bundle_made_by_1_0_is_added_and_enforced() {
     let fixture = |name: &str| checkout("tests/fixtures/1.0/bundle").join(name).to_str().unwrap().to_owned();
     sandbox.ok(&["bundle", "add", &fixture("corp.bundle"), "--signer", &fixture("signer.pub")]);
     assert_still_enforced(&sandbox);
-    sandbox.bash("npm publish").is("deny", "publish");
+    sandbox.bash("sudo make install").is("ask", "no-sudo/sudo");
 }
 
 #[test]

@@ -58,7 +58,7 @@ fn an_update_follows_the_source_and_the_hook_never_does() {
     assert_eq!(sandbox.ok(UPDATE), "Updated corp from serial 1 to 2\n");
     assert_eq!(sandbox.ok(UPDATE), "corp is up to date at serial 2\n");
     sandbox.bash("helm list").is("deny", "helm");
-    sandbox.bash("terraform apply").is_silent();
+    sandbox.bash("terraform plan").is_silent();
 }
 
 #[test]

@@ -1,8 +1,9 @@
 //! A bundle in an OCI registry: an artifact whose one layer is the bundle file.
 
 use std::collections::BTreeMap;
+use std::{env, fs};
 
-use anyhow::{Context, anyhow, bail, ensure};
+use anyhow::{Context, bail, ensure};
 use docker_credential::{CredentialRetrievalError, DockerCredential};
 use oci_client::annotations::{ORG_OPENCONTAINERS_IMAGE_TITLE, ORG_OPENCONTAINERS_IMAGE_VERSION};
 use oci_client::client::{ClientConfig, ClientProtocol, Config, ImageLayer};
@@ -17,7 +18,8 @@ use url::Url;
 use super::http::{self, MAX_SILENCE, Status, USER_AGENT};
 use crate::bundle::archive::MAX_BUNDLE_BYTES;
 use crate::bundle::{Bundle, Reason};
-use crate::disk;
+use crate::dirs::Dirs;
+use crate::{disk, text};
 
 const LAYER_TYPE: &str = "application/vnd.hookrein.bundle.v1.tar";
 const CONFIG_TYPE: &str = "application/vnd.hookrein.bundle.config.v1+json";
@@ -114,20 +116,29 @@ async fn answers(api: &Url) -> anyhow::Result<bool> {
 
 /// What `docker login` saved, in Docker's config or with a credential helper.
 fn credentials(reference: &Reference) -> anyhow::Result<RegistryAuth> {
-    use CredentialRetrievalError::{ConfigNotFound, HelperFailure, NoCredentialConfigured};
+    use CredentialRetrievalError::{HelperFailure, NoCredentialConfigured};
 
     let server = match reference.resolve_registry() {
         "index.docker.io" => "https://index.docker.io/v1/",
         host => host,
     };
-    match docker_credential::get_credential(server) {
+    // The library's own look-up does not tell a missing config from a broken one.
+    let folder = env::var_os("DOCKER_CONFIG").filter(|folder| !folder.is_empty());
+    let path = folder.map_or_else(|| Dirs::from_env().home.join(".docker"), Into::into).join("config.json");
+    let unreadable = || format!("cannot get Docker's login from {}", path.display());
+    let config = match fs::read_to_string(&path) {
+        Err(error) if disk::is_absent(&error) => return Ok(RegistryAuth::Anonymous),
+        Ok(config) if config.trim().is_empty() => return Ok(RegistryAuth::Anonymous),
+        read => read.with_context(unreadable)?,
+    };
+    match docker_credential::get_credential_from_reader(text::without_bom(&config).as_bytes(), server) {
         Ok(DockerCredential::UsernamePassword(user, password)) => Ok(RegistryAuth::Basic(user, password)),
         Ok(DockerCredential::IdentityToken(_)) => {
             bail!("Docker's login for {server} is an identity token; log in with a user name and a password or token")
         }
-        Err(ConfigNotFound | NoCredentialConfigured) => Ok(RegistryAuth::Anonymous),
+        Err(NoCredentialConfigured) => Ok(RegistryAuth::Anonymous),
         Err(HelperFailure { stdout, .. }) if stdout.contains("credentials not found") => Ok(RegistryAuth::Anonymous),
-        Err(error) => Err(anyhow!("{error}")).context("cannot read Docker's credentials"),
+        Err(error) => Err(error).with_context(unreadable),
     }
 }
 
