@@ -7,7 +7,7 @@ use std::path::Path;
 
 use anyhow::{Context, Result};
 
-use crate::call::Request;
+use crate::call::{Request, Site};
 use crate::chain::Chain;
 use crate::client::{CLIENTS, Client, Reader};
 use crate::history::{Entry, History, PastFinding};
@@ -84,7 +84,7 @@ impl Player<'_> {
         let (circumstances, history) = match self.stage {
             Stage::Playing(playing) => *playing,
             Stage::Opening(entries) => {
-                let root = request.cwd.replace('\\', "/");
+                let root = Site::recorded(&request.cwd, "").root;
                 let site = self.chain.site(root.clone(), home_above(&root).into(), false);
                 let mut history = History::in_memory(&site);
                 entries.into_iter().for_each(|entry| history.ingest(entry));

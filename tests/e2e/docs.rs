@@ -59,7 +59,8 @@ fn run(page: &Path) -> (Vec<String>, usize) {
             let actual = String::from_utf8_lossy(&output.stdout).replace(sandbox.home.to_str().unwrap(), "/home/you");
             count += 1;
             if !matches(expected, &actual) {
-                failures.push(format!("{}\n$ {command}\n--- expected\n{expected}\n--- actual\n{actual}", page.display()));
+                failures
+                    .push(format!("{}\n$ {command}\n--- expected\n{expected}\n--- actual\n{actual}", page.display()));
             }
         }
     }
