@@ -1,4 +1,4 @@
-//! Embeds the built-in components with their digests, so that no hook call has to hash them.
+//! Does at build time what every hook call would otherwise pay for: hashing the built-ins, and relocating the binary.
 
 use std::error::Error;
 use std::fmt::Write;
@@ -8,6 +8,10 @@ use std::{env, fs};
 use sha2::{Digest, Sha256};
 
 fn main() -> Result<(), Box<dyn Error>> {
+    if env::var("CARGO_CFG_TARGET_OS")? == "linux" && env::var("CARGO_CFG_TARGET_ENV")? == "gnu" {
+        // A position-independent executable has a megabyte of pointers for the loader to rewrite at each start.
+        println!("cargo::rustc-link-arg-bins=-no-pie");
+    }
     println!("cargo::rerun-if-changed=builtins");
     let mut files: Vec<_> = fs::read_dir("builtins")?.map(|file| Ok(file?.path())).collect::<std::io::Result<_>>()?;
     files.retain(|path| path.extension().is_some_and(|end| end == "wasm"));

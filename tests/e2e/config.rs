@@ -126,6 +126,7 @@ fn a_policy_that_cannot_load_draws_its_on_fault() {
 #[test]
 fn a_cloned_repository_can_switch_nothing_off() {
     let sandbox = Sandbox::new();
+    sandbox.commit();
     let loosenings = [
         "policy.destructive.mode = 'off'",
         "policy.destructive.mode = 'shadow'",
@@ -162,6 +163,7 @@ fn a_project_adds_rules_with_no_trust_and_a_cd_does_not_shed_them() {
 #[test]
 fn trust_covers_the_exact_text_and_components() {
     let sandbox = Sandbox::new();
+    sandbox.commit();
     let text = format!("{OWN}[policy.destructive]\nmode = 'off'\n");
     sandbox.write(PROJECT, &text);
     sandbox.write(".hookrein/own.wasm", saying("context").build());

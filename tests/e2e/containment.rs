@@ -66,7 +66,7 @@ fn a_flood_of_text_is_cut() {
 #[test]
 fn badgering_the_host_runs_out_of_work() {
     let imports = r#"(import "hookrein:policy/diagnostics@1.0.0" "log" (func $log (param i32 i32)))"#;
-    let guest = Guest { imports, ..doing("(loop (call $log (i32.const 0) (i32.const 100000)) (br 0))") };
+    let guest = Guest { imports, ..doing("(loop (call $log (i32.const 0x200000) (i32.const 100000)) (br 0))") };
     is_contained(guest, "host_work = 10_000_000", "too much work");
 }
 

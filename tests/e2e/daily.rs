@@ -18,6 +18,7 @@ fn rows(printed: &str) -> Vec<Value> {
 fn session() -> Sandbox {
     let sandbox = Sandbox::new();
     sandbox.configure(NO_NPM);
+    sandbox.commit();
     sandbox.prompt("Set the project up.");
     for command in ["ls", "npm install", "pnpm install"] {
         sandbox.ran("Bash", json!({ "command": command }), Ok("done"));

@@ -153,7 +153,7 @@ fn a_hook_that_is_registered_twice_counts_the_call_once() {
 fn the_log_is_private_and_holds_no_secret() {
     let sandbox = Sandbox::new();
     let secret = format!("ghp_{}", "a1B2c3D4e5F6".repeat(3));
-    sandbox.bash(&format!("curl -H 'Authorization: Bearer {secret}' https://api.example/x?key={secret}"));
+    sandbox.bash(&format!("curl -H 'Authorization: Bearer {secret}' https://api.example/x && touch {secret}"));
     let log = "~/.local/state/hookrein/decisions.jsonl";
     assert!(sandbox.read(log).contains("curl") && !sandbox.read(log).contains(&secret));
     assert_eq!(sandbox.path(log).metadata().unwrap().permissions().mode() & 0o077, 0);

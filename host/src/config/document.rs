@@ -104,16 +104,15 @@ impl Document {
     }
 }
 
-/// Adds the nearest of the words that serde's message lists as expected.
+/// Puts the nearest word in place of the list in a message such as "unknown field `x`, expected one of `a`, `b`".
 pub fn with_suggestion(message: &str) -> String {
-    let mut quoted = message.split('`').skip(1).step_by(2);
-    let nearest = quoted.next().and_then(|typed| text::nearest(typed, quoted));
-    match nearest {
-        Some(word) if message.contains("unknown ") && !message.contains("did you mean") => {
-            format!("{}; did you mean `{word}`?", message.split(", expected").next().unwrap_or(message))
-        }
-        _ => message.into(),
-    }
+    let suggest = || {
+        let (complaint, list) = message.split_once(" expected ").filter(|_| message.contains("unknown "))?;
+        let typed = complaint.rsplit('`').nth(1)?;
+        let meant = text::nearest(typed, list.trim_start_matches("one of").split([' ', ',', '`']))?;
+        Some(format!("{}; did you mean `{meant}`?", complaint.trim_end_matches([',', ';'])))
+    };
+    suggest().unwrap_or_else(|| message.into())
 }
 
 impl Mistake {

@@ -24,12 +24,12 @@ pub struct Wasi {
 }
 
 impl Wasi {
-    fn new() -> Box<Self> {
+    fn new(time: u64) -> Box<Self> {
         let printed = MemoryOutputPipe::new(OUTPUT_LIMIT);
         // Some generators never leave a short cycle of bytes.
         let noise = || Deterministic::new((0..251_u8).map(|byte| byte.wrapping_mul(167) ^ 0x5a).collect());
         let mut context = WasiCtx::builder();
-        context.stdout(printed.clone()).stderr(printed.clone()).wall_clock(Stopped);
+        context.stdout(printed.clone()).stderr(printed.clone()).wall_clock(StoppedAt(time));
         context.secure_random(noise()).insecure_random(noise()).insecure_random_seed(0).max_random_size(RANDOM_LIMIT);
         context.allow_tcp(false).allow_udp(false).allow_ip_name_lookup(false);
         Box::new(Self { context: context.build(), table: ResourceTable::new(), printed })
@@ -59,20 +59,21 @@ impl WasiView for State {
             // Every WASI call passes here, but no error can be returned. `Guest` catches the unwinding.
             std::panic::resume_unwind(Box::new(exhausted));
         }
-        let Wasi { context, table, .. } = &mut **self.wasi.get_or_insert_with(Wasi::new);
+        let Wasi { context, table, .. } = &mut **self.wasi.get_or_insert_with(|| Wasi::new(self.scene.call.time));
         WasiCtxView { ctx: context, table }
     }
 }
 
-struct Stopped;
+/// The time of the call, so that a language's own "now" agrees with it, in a replay too.
+struct StoppedAt(u64);
 
-impl HostWallClock for Stopped {
+impl HostWallClock for StoppedAt {
     fn resolution(&self) -> Duration {
-        Duration::from_secs(1)
+        Duration::from_millis(1)
     }
 
     fn now(&self) -> Duration {
-        Duration::ZERO
+        Duration::from_millis(self.0)
     }
 }
 
