@@ -94,7 +94,7 @@ class Home:
             (os.POSIX_SPAWN_OPEN, 1, str(stdout), os.O_WRONLY, 0),
         ]
         start = time.perf_counter()
-        _, status, usage = os.wait4(os.posix_spawnp(argv[0], list(argv), self.env, file_actions=files), 0)
+        _, status, usage = os.wait4(os.posix_spawnp(argv[0], tuple(argv), self.env, file_actions=files), 0)
         wall = time.perf_counter() - start
         if status:
             raise SystemExit(f"{argv} ended with wait status {status}")
