@@ -8,7 +8,7 @@ use crate::work::{self, Loss};
 use crate::{Scene, rules};
 
 pub fn deleted(scene: &Scene, effect: &Effect) -> Result<Option<Finding>> {
-    if effect.attributes.flag("anywhere") {
+    if effect.target.resolved.is_empty() {
         return Ok(anywhere(scene, effect));
     }
     // What the line first moves into the doomed folder goes with it.
@@ -45,7 +45,7 @@ pub fn overwritten(scene: &Scene, effect: &Effect) -> Result<Option<Finding>> {
 
 /// The effect covers only the files that git picks, so only git's status matters.
 fn by_git(scene: &Scene, effect: &Effect) -> Result<Option<Finding>> {
-    let skipped = effect.attributes.flag("anywhere") || scene.places.zone(&effect.target.resolved) == Zone::Scratch;
+    let skipped = effect.target.resolved.is_empty() || scene.places.zone(&effect.target.resolved) == Zone::Scratch;
     if skipped { Ok(None) } else { Loss::of(scene, effect).finding() }
 }
 
@@ -54,8 +54,10 @@ fn lost(scene: &Scene, effect: &Effect) -> Result<Option<Finding>> {
         return by_git(scene, effect);
     }
     let path = effect.target.resolved.as_str();
-    let what = if effect.certain { "" } else { "files in " };
+    let is_whole = effect.certain && !effect.attributes.flag("mirror");
+    let what = if is_whole { "" } else { "files in " };
     match scene.places.zone(path) {
+        _ if path.is_empty() => Ok(None),
         Zone::Scratch => Ok(None),
         // Without `tree` a folder is only removed if it is empty.
         Zone::Vital | Zone::WholeProject if effect.certain && !effect.tree && effect.action == Action::Delete => {
@@ -65,7 +67,7 @@ fn lost(scene: &Scene, effect: &Effect) -> Result<Option<Finding>> {
             let message = format!("This would delete {what}{}. Name only what should go.", scene.places.describe(path));
             Ok(Some(rules::HOME.finding(path, message)))
         }
-        Zone::WholeProject if effect.certain => {
+        Zone::WholeProject if is_whole => {
             let message =
                 format!("This would delete the whole project, {}. Name only what should go.", scene.call.root);
             Ok(Some(rules::PROJECT.finding(path, message)))

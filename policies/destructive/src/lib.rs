@@ -78,6 +78,7 @@ fn judge(scene: &Scene, effect: &Effect) -> Result<Option<Finding>> {
     use {Action as A, TargetKind as T};
     Ok(match (effect.action, effect.target.kind) {
         (A::Opaque, T::None) => unseen(effect),
+        (A::Opaque, T::Path | T::RemotePath) => machine::handed_disk(effect),
         (A::Create | A::Modify, T::Path | T::RemotePath) if machine::is_device(&effect.target.resolved) => {
             Some(machine::device(effect))
         }

@@ -1,6 +1,6 @@
 //! Devices, permissions, other machines and the resources of services.
 
-use hookrein_sdk::{Effect, Finding, paths};
+use hookrein_sdk::{Effect, Finding, Level, paths};
 
 use crate::places::{self, Zone};
 use crate::{Scene, listed, rules};
@@ -8,6 +8,8 @@ use crate::{Scene, listed, rules};
 /// What is in `/dev` and stores nothing, or only what the session put there.
 const HARMLESS_DEVICES: &str = "null zero full random urandom std* fd tty* pts ptmx console cu.* serial* kmsg log shm \
     mqueue tcp udp loop* fuse video* snd dsp input uinput gpio* i2c* spidev* clipboard";
+
+const DISKS: &str = "sd* hd* vd* xvd* nvme* mmcblk* disk* rdisk* md* dm-* mapper/*";
 
 /// A word that marks a database or a volume as made to be thrown away.
 const THROWAWAY: &str = "test tests testdb tmp temp scratch";
@@ -23,18 +25,30 @@ pub fn device(effect: &Effect) -> Finding {
         .finding(&device, format!("This would write over the device {device}. Write to an image file instead."))
 }
 
+/// A program that is not known is given a disk.
+pub fn handed_disk(effect: &Effect) -> Option<Finding> {
+    let is_disk = listed(DISKS, effect.target.resolved.strip_prefix("/dev/")?);
+    let (disk, why) = (shown(effect), effect.reason.as_deref()?);
+    is_disk.then(|| rules::DEVICE.finding(&disk, format!("This may write over the disk {disk}: {why}.")).at(Level::Ask))
+}
+
 pub fn remote_deletion(effect: &Effect) -> Option<Finding> {
     let path = &effect.target.resolved;
     let is_spare = places::is_temporary(path) || places::is_output(paths::name(path)) || path.starts_with("~/.cache/");
     let tree = shown(effect);
     let message =
         format!("This would delete {}{tree}, on another machine.", if effect.certain { "" } else { "files in " });
-    (effect.tree && !is_spare).then(|| rules::OUTSIDE.finding(tree, message))
+    (effect.tree
+        && !is_spare
+        && !path.is_empty()
+        && effect.attributes.get("only").is_none()
+        && !effect.attributes.flag("mirror"))
+    .then(|| rules::OUTSIDE.finding(tree, message))
 }
 
 pub fn permissions(scene: &Scene, effect: &Effect) -> Option<Finding> {
     let path = &effect.target.resolved;
-    let covers_all = effect.tree && effect.attributes.get("matching").is_none() && !effect.attributes.flag("anywhere");
+    let covers_all = effect.tree && effect.attributes.get("matching").is_none() && !path.is_empty();
     (covers_all && scene.places.is_vital(path)).then(|| {
         let place = scene.places.describe(path);
         let message =

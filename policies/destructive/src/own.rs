@@ -1,6 +1,7 @@
 //! What the agent itself made in this session. Where the history cannot be read, nothing is.
 
-use std::cell::OnceCell;
+use std::cell::{OnceCell, RefCell};
+use std::collections::BTreeMap;
 
 use hookrein_sdk::history::{Event, Filter};
 use hookrein_sdk::paths::{self, within};
@@ -24,6 +25,8 @@ const CLOCK_LAG: u64 = 10;
 pub struct Own<'a> {
     call: &'a Call,
     timeline: OnceCell<Vec<Event>>,
+    /// By the number of a shell call: whether it can make files that its effects do not name.
+    writers: RefCell<BTreeMap<u32, bool>>,
 }
 
 fn calls_that_ran() -> Filter {
@@ -32,7 +35,7 @@ fn calls_that_ran() -> Filter {
 
 impl<'a> Own<'a> {
     pub fn new(call: &'a Call) -> Self {
-        Self { call, timeline: OnceCell::new() }
+        Self { call, timeline: OnceCell::new(), writers: RefCell::default() }
     }
 
     /// This call or an earlier one created the path, or a folder above it.
@@ -77,10 +80,17 @@ impl<'a> Own<'a> {
         let later = timeline.partition_point(|event| event.time > created + CLOCK_LAG);
         let ends_turn =
             later.checked_sub(1).and_then(|next| timeline.get(next)).is_some_and(|next| next.kind == Kind::Prompt);
-        timeline.get(later).is_some_and(|event| {
-            let run_time = if ends_turn { LAST_RUN_TIME } else { RUN_TIME };
+        let run_time = if ends_turn { LAST_RUN_TIME } else { RUN_TIME };
+        let is_running = |event: &&Event| {
             event.kind == Kind::Shell && event.outcome != Outcome::Refused && created < event.time + run_time
-        })
+        };
+        let Some(event) = timeline.get(later).filter(is_running) else { return false };
+        let is_unforeseen = |effect: &Effect| {
+            matches!(effect.action, Action::Opaque | Action::Execute)
+                || (effect.action.is_change() && effect.tree && effect.action != Action::Delete)
+        };
+        let writes_unseen = || event.call().is_ok_and(|call| call.effects.iter().any(is_unforeseen));
+        *self.writers.borrow_mut().entry(event.number).or_insert_with(writes_unseen)
     }
 
     /// The latest prompt names this file, so the person knows that it is in play.

@@ -88,7 +88,7 @@ impl<'a> Loss<'a> {
             if self.found.len() > NAMED {
                 break;
             }
-            if !self.is_covered(entry.state) || self.is_expendable(&entry) {
+            if !self.is_covered(entry.state) || self.is_expendable(&entry) || self.has_name(&entry.path, "except") {
                 continue;
             }
             if entry.folder && entry.state != GitState::History {
@@ -140,9 +140,14 @@ impl<'a> Loss<'a> {
     }
 
     fn is_selected(&self, path: &str) -> bool {
+        self.effect.attributes.get("matching").is_none() || self.has_name(path, "matching")
+    }
+
+    /// Whether the entry, or a folder between it and the target, matches a glob in this attribute.
+    fn has_name(&self, path: &str, attribute: &str) -> bool {
         let below = paths::relative(path, &self.effect.target.resolved).unwrap_or(path);
-        let mut patterns = self.effect.attributes.all("matching").peekable();
-        patterns.peek().is_none() || patterns.any(|pattern| below.split('/').any(|name| glob_match(pattern, name)))
+        let mut patterns = self.effect.attributes.all(attribute).map(|pattern| pattern.trim_matches('/'));
+        patterns.any(|pattern| glob_match(pattern, below) || below.split('/').any(|name| glob_match(pattern, name)))
     }
 
     fn is_own(&mut self, entry: &Unsaved) -> bool {

@@ -91,6 +91,9 @@ fn verdict(args: &[&str], is_other_binary: &dyn Fn() -> bool) -> Option<Finding>
             return Some(rules::APPROVAL.finding("hookrein hook", message));
         }
         ("install" | "uninstall", _) if has("--dry-run") => return None,
+        ("bundle", "signers") if ["--add", "--remove", "--revoke", "--threshold"].into_iter().any(has) => {
+            (rules::LOOSENING, "changes who may sign policies")
+        }
         ("uninstall", _) => (rules::LOOSENING, "switches the guard off"),
         ("install", _) if has("--command") || is_other_binary() => {
             (rules::LOOSENING, "registers another program as the guard")

@@ -47,7 +47,7 @@ pub fn judge(call: &Call, guarded: &Guarded, judgement: &mut Judgement) {
         let Some(path) = effect.path() else { continue };
         let finding = match effect.action {
             _ if effect.action != Action::Opaque && !effect.action.is_change() => None,
-            _ if effect.attributes.flag("anywhere") => unplaced(effect, guarded),
+            _ if path.is_empty() => unplaced(effect, guarded),
             Action::Opaque => mentioned(call, effect, path, guarded),
             _ => changed(call, effect, path, guarded),
         };
@@ -140,6 +140,10 @@ fn reaches(call: &Call, effect: &Effect, folder: &str, entry: &GuardedPath) -> b
         Some(false) => return false,
         named => named.is_some(),
     };
+    let on_the_way = || paths::relative(&entry.path, folder).into_iter().flat_map(|below| below.split('/'));
+    if effect.attributes.all("except").any(|glob| on_the_way().any(|name| glob_match(glob.trim_matches('/'), name))) {
+        return false;
+    }
     if !effect.certain && !effect.tree && (!is_parent || is_broad) {
         return false;
     }

@@ -77,7 +77,7 @@ fn is_about(rule: &HouseRule, call: &Call, effect: &Effect) -> bool {
 /// Whether the effect is on a matching path. With `from_above`, one on a whole folder that holds such paths counts.
 pub fn touches(patterns: &Patterns, call: &Call, effect: &Effect, from_above: bool) -> bool {
     let Some(path) = effect.path() else { return false };
-    if effect.attributes.flag("anywhere") {
+    if path.is_empty() {
         return false;
     }
     let names: Vec<_> = effect.attributes.all("matching").collect();
