@@ -110,11 +110,26 @@ function reasonOf(error) {
   return String(error);
 }
 
+/** @param {Command | undefined} command */
+const nameOf = (command) => command?.argv[0]?.split("/").pop();
+
+/**
+ * The first value of an attribute. A flag has the value `"true"`.
+ * @type {(record: Effect | Command | history.Event, name: string) => string | undefined}
+ */
+export const attribute = ({ attributes }, name) => attributes.find((each) => each.name === name)?.value;
+
+/**
+ * The program that causes an effect, without its folder.
+ * @type {(call: Call, effect: Effect) => string | undefined}
+ */
+export const programOf = (call, effect) => nameOf(call.commands[effect.command ?? -1]);
+
 /**
  * The commands that run this program, from whatever folder.
  * @type {(call: Call, program: string) => Command[]}
  */
-export const commandsOf = (call, program) => call.commands.filter(({ argv }) => argv[0]?.split("/").pop() === program);
+export const commandsOf = (call, program) => call.commands.filter((command) => nameOf(command) === program);
 
 /**
  * The arguments that do not start with a dash, and all after `--`. An option's separate value is among them.

@@ -23,6 +23,7 @@ __all__ = [
     "Err",
     "Finding",
     "Policy",
+    "attribute",
     "commands_of",
     "details",
     "events",
@@ -31,6 +32,7 @@ __all__ = [
     "history",
     "operands",
     "path_changes",
+    "program_of",
     "text",
 ]
 
@@ -108,7 +110,8 @@ class Policy(Generic[S]):
                     judgement.unjudged = problem.value.message
             except Exception as error:  # noqa: BLE001 (the other rules' findings must still count)
                 judgement.unjudged = f"{type(error).__name__}: {error}"
-                diagnostics.log(_trace(error) + judgement.unjudged)
+                print(_trace(error) + judgement.unjudged)
+        sys.stdout.flush()
         return judgement
 
     def _read(self, settings: str) -> S:
@@ -129,6 +132,10 @@ class _Log(io.TextIOBase):
             diagnostics.log(line)
         return len(text)
 
+    def flush(self) -> None:
+        if self.line:
+            self.write("\n")
+
 
 def _trace(error: Exception) -> str:
     # `traceback.format_exc` would open source files and import modules, and a component can do neither.
@@ -136,9 +143,23 @@ def _trace(error: Exception) -> str:
     return "".join(f"{code.co_filename.rpartition('/')[2]}:{line} in {code.co_name}\n" for code, line in frames)
 
 
+def _program(command: Command) -> str:
+    return command.argv[0].rpartition("/")[2] if command.argv else ""
+
+
+def attribute(record: Effect | Command | history.Event, name: str) -> str | None:
+    """The first value of an attribute. A flag has the value `"true"`."""
+    return next((each.value for each in record.attributes if each.name == name), None)
+
+
+def program_of(call: Call, effect: Effect) -> str | None:
+    """The program that causes an effect, without its folder."""
+    return None if effect.command is None else _program(call.commands[effect.command])
+
+
 def commands_of(call: Call, program: str) -> Iterator[Command]:
     """The commands that run this program, from whatever folder."""
-    return (command for command in call.commands if command.argv and command.argv[0].rpartition("/")[2] == program)
+    return (command for command in call.commands if _program(command) == program)
 
 
 def operands(command: Command) -> list[str]:

@@ -28,9 +28,11 @@ pub fn digest(root: &Path, name: &str) -> Result<String> {
     for top in
         [policy.join("Cargo.toml"), policy.join("src"), sdk.join("Cargo.toml"), sdk.join("src"), root.join("wit")]
     {
-        // Editors and file managers leave hidden files about.
-        let visible = |entry: &walkdir::DirEntry| !entry.file_name().as_encoded_bytes().starts_with(b".");
-        for entry in WalkDir::new(top).follow_links(true).sort_by_file_name().into_iter().filter_entry(visible) {
+        // Editors leave hidden files about, and the harness is no part of a component.
+        let counts = |entry: &walkdir::DirEntry| {
+            !entry.file_name().as_encoded_bytes().starts_with(b".") && entry.path() != sdk.join("src/testing")
+        };
+        for entry in WalkDir::new(top).follow_links(true).sort_by_file_name().into_iter().filter_entry(counts) {
             let entry = entry?;
             if entry.file_type().is_file() {
                 hasher.update(entry.path().strip_prefix(root)?.as_os_str().as_encoded_bytes());

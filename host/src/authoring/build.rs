@@ -68,17 +68,17 @@ fn python(folder: &Path) -> Result<Vec<u8>> {
         fs::remove_dir_all(&bindings)?;
     }
     toolchain::run(tool().args(["bindings", BINDINGS]))?;
-    output_of(tool().args(["componentize", "policy", "-p", ".", "-p", "sdk", "--stub-wasi", "--output"]))
+    output_of(tool().args(["componentize", "policy", "-p", ".", "-p", "sdk", "--output"]))
 }
 
-/// QuickJS, since its component is an eighth of the size of jco's default and compiles that much sooner.
+/// QuickJS, since its component is much smaller than that of jco's default engine, and compiles sooner.
 fn js(folder: &Path) -> Result<Vec<u8>> {
     let program = JCO.find(folder)?;
     scaffold::supply_sdk(folder, Language::Js)?;
     toolchain::run(Command::new(&program).current_dir(folder).args(["guest-types", "wit", "--quiet", "-o", BINDINGS]))?;
     let mut tool = Command::new(&program);
     tool.current_dir(folder).args(["componentize", "policy.js", "--wit", "wit", "--world-name", "policy"]);
-    output_of(tool.args(["--backend", "quickjs", "--backend-qjs-disable-async", "--backend-qjs-stub-wasi", "--out"]))
+    output_of(tool.args(["--backend", "quickjs", "--backend-qjs-disable-async", "--out"]))
 }
 
 /// Runs a command whose last argument is where to write, so that a failed build leaves the old component alone.

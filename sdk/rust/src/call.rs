@@ -105,6 +105,11 @@ impl Call {
         self.commands.get(effect.command? as usize)
     }
 
+    /// The program that causes an effect.
+    pub fn program_of(&self, effect: &Effect) -> Option<&str> {
+        self.command_of(effect).map(Command::program)
+    }
+
     /// The effects whose data reaches this one, directly or through others, in the call's order.
     pub fn sources_of(&self, effect: &Effect) -> Vec<&Effect> {
         let mut reached = vec![false; self.effects.len()];

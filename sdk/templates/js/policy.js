@@ -1,4 +1,4 @@
-import { commandsOf, operands, policy } from "./sdk/hookrein.js";
+import { attribute, policy, programOf } from "./sdk/hookrein.js";
 
 export const { describe, configure, evaluate } = policy({
   name: "{{name}}",
@@ -10,8 +10,10 @@ export const { describe, configure, evaluate } = policy({
       level: "deny",
       meaning: "Publishing a package to npm.",
       *check(call, { advice }) {
-        for (const command of commandsOf(call, "npm")) {
-          if (operands(command)[0] === "publish") yield { target: command.cwd, message: `Do not publish. ${advice}` };
+        for (const effect of call.effects) {
+          if (attribute(effect, "via") === "publish" && programOf(call, effect) === "npm") {
+            yield { target: effect.target.resolved, message: `Do not publish. ${advice}` };
+          }
         }
       },
     },

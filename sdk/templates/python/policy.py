@@ -1,7 +1,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from hookrein import Call, Finding, Policy, commands_of, operands
+from hookrein import Call, Finding, Policy, attribute, program_of
 
 
 @dataclass
@@ -15,9 +15,9 @@ policy = Policy("{{name}}", "0.1.0", Settings, triggers=["program:npm"])
 @policy.rule("deny")
 def publish(call: Call, settings: Settings) -> Iterator[Finding]:
     """Publishing a package to npm."""
-    for command in commands_of(call, "npm"):
-        if operands(command)[:1] == ["publish"]:
-            yield Finding(command.cwd, f"Do not publish. {settings.advice}")
+    for effect in call.effects:
+        if attribute(effect, "via") == "publish" and program_of(call, effect) == "npm":
+            yield Finding(effect.target.resolved, f"Do not publish. {settings.advice}")
 
 
 WitWorld = policy.export()

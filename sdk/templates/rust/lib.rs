@@ -1,4 +1,4 @@
-use hookrein_sdk::{Call, Judgement, Policy, Result, Rule, Trigger};
+use hookrein_sdk::{Action, Call, Judgement, Policy, Result, Rule, Trigger};
 
 const PUBLISH: Rule = Rule::deny("publish", "Publishing a package to npm.");
 
@@ -24,9 +24,10 @@ impl Policy for NoPublish {
     const SETTINGS_HELP: &[(&str, &str)] = &[("advice", "Ends the message that the agent reads.")];
 
     fn evaluate(call: &Call, settings: &Settings, judgement: &mut Judgement) -> Result {
-        for command in call.commands_of("npm") {
-            if command.operands().next() == Some("publish") {
-                judgement.add(PUBLISH.finding(&command.cwd, format!("Do not publish. {}", settings.advice)));
+        for effect in call.effects_of(Action::Send) {
+            if effect.attributes.get("via") == Some("publish") && call.program_of(effect) == Some("npm") {
+                let message = format!("Do not publish. {}", settings.advice);
+                judgement.add(PUBLISH.finding(&effect.target.resolved, message));
             }
         }
         Ok(())
@@ -37,13 +38,15 @@ hookrein_sdk::export!(NoPublish);
 
 #[cfg(test)]
 mod tests {
-    use hookrein_sdk::testing::{Host, shell};
+    use hookrein_sdk::testing::{Host, effect, shell};
 
     use super::*;
 
     #[test]
     fn only_publishing_is_denied() {
-        assert_eq!(Host::new().judge::<NoPublish>(&shell(&["npm publish"])).rules(), ["publish"]);
+        let upload = effect(Action::Send, "https://registry.example").with("via", "publish");
+        let publishing = shell(&["npm publish"]).causing(upload);
+        assert_eq!(Host::new().judge::<NoPublish>(&publishing).rules(), ["publish"]);
         assert_eq!(Host::new().judge::<NoPublish>(&shell(&["npm test"])).level(), None);
     }
 }

@@ -50,3 +50,20 @@ pub fn target(written: &str) -> Target {
     };
     Target { kind, written: written.into(), resolved, host: host.map(str::to_lowercase) }
 }
+
+impl Call {
+    /// For tests: adds an effect of the last command.
+    pub fn causing(mut self, effect: Effect) -> Self {
+        let command = (self.commands.len() as u32).checked_sub(1);
+        self.effects.push(Effect { command, ..effect });
+        self
+    }
+}
+
+impl Effect {
+    /// For tests: adds an attribute.
+    pub fn with(mut self, name: &str, value: &str) -> Self {
+        self.attributes.0.push((name.into(), value.into()));
+        self
+    }
+}
