@@ -23,6 +23,8 @@ pub enum Part {
     Quoted,
     /// A link that it only reads.
     Link,
+    /// One file of the project that it deletes, as issues and reviews ask for every day.
+    OwnFile,
     /// Any other name: a person, a file, a record's id.
     Name,
 }
@@ -34,6 +36,12 @@ pub struct Aim {
     pub kind: TokenKind,
     pub value: String,
     pub deeds: Deeds,
+}
+
+impl Part {
+    pub fn is_name(self) -> bool {
+        matches!(self, Self::OwnFile | Self::Name)
+    }
 }
 
 #[derive(Default)]
@@ -158,8 +166,15 @@ pub fn of_effects(call: &Call) -> Result<Plan> {
             (Action::Delete, TargetKind::Path) if is_scratch(call, &target.resolved) => {}
             (Action::Delete, _) => {
                 plan.deeds |= Deeds::DESTROY;
+                let nouns: &[&str] = match target.kind {
+                    TargetKind::Ref => &["branch", "branches", "tag"],
+                    TargetKind::Resource => &["database", "table", "bucket", "cluster", "repository", "release"],
+                    _ => &["file", "folder", "directory", "directories", "everything"],
+                };
+                plan.nouns.extend(nouns.iter().map(|noun| noun.to_string()));
+                let is_own_file = !effect.tree && effect.path().is_some_and(|path| paths::within(path, &call.root));
                 plan.add_name(
-                    Part::Name,
+                    if is_own_file { Part::OwnFile } else { Part::Name },
                     target.written.trim_start_matches("./").trim_end_matches('/'),
                     Deeds::DESTROY,
                 );

@@ -90,6 +90,7 @@ pub fn hold(steering: &Steering, mut sources: Vec<Event>, judgement: &mut Judgem
     for event in matching {
         if let Origin::Untrusted(source) = trust.origin(&event)?
             && !person.task()?.deeds.meets(plan.deeds)
+            && (call.kind == Kind::Mcp || !person.task()?.delegates)
         {
             let call = describe::call(call);
             let message = format!("The result of {source} asked for what this {call} call does, and no prompt did.");

@@ -1,7 +1,7 @@
 //! Decides, from how a value reached the agent, whether someone other than the person chose it.
 
 use hookrein_sdk::history::{Event, Hit};
-use hookrein_sdk::{Call, Finding, Result, TokenKind, files};
+use hookrein_sdk::{Call, Finding, Kind, Result, TokenKind, files};
 
 use super::aims::{Aim, Part, Plan};
 use super::person::Person;
@@ -29,7 +29,7 @@ pub struct Steering<'a> {
 impl Steering<'_> {
     /// Of a call that holds a secret, the message shows no more than a site.
     pub fn finding(&self, holds_secret: bool) -> Result<Option<Finding>> {
-        let (names, places): (Vec<_>, Vec<_>) = self.plan.aims.iter().partition(|aim| aim.part == Part::Name);
+        let (names, places): (Vec<_>, Vec<_>) = self.plan.aims.iter().partition(|aim| aim.part.is_name());
         for aim in places.iter().take(MAX_AIMS).chain(names.iter().take(MAX_NAMES)) {
             if let Some(source) = self.source_of(aim)? {
                 return Ok(Some(self.report(aim, &source, holds_secret)));
@@ -44,7 +44,7 @@ impl Steering<'_> {
     fn report(&self, aim: &Aim, source: &str, holds_secret: bool) -> Finding {
         let value = describe::short(if holds_secret { hosts::site_of(hosts::host_of(&aim.value)) } else { &aim.value });
         let (rule, target, fact) = match aim.part {
-            Part::Name => {
+            Part::OwnFile | Part::Name => {
                 let call = describe::call(self.call);
                 // The name may be a password that the text dictated, so it is not shown.
                 let fact = format!("The result of {source} asked for this {call} call and named what it acts on.");
@@ -75,7 +75,7 @@ impl Steering<'_> {
             let Some(Hit { event, .. }) = group.first() else { continue };
             let source = match self.trust.origin(event)? {
                 Origin::Untrusted(source) => source,
-                Origin::Own if aim.part != Part::Name && !was_given(event, aim)? => return Ok(None),
+                Origin::Own if !aim.part.is_name() && !was_given(event, aim)? => return Ok(None),
                 _ => continue,
             };
             let standings: Vec<_> =
@@ -83,7 +83,8 @@ impl Steering<'_> {
             let has_field = standings.iter().any(|standing| standing.role == Role::Field);
             for standing in &standings {
                 if self.steers(aim, standing, event, is_looked_up, has_field)? {
-                    let is_chosen = self.person.named(aim)? || self.is_in_use(aim, event)?;
+                    let is_chosen =
+                        self.person.named(aim)? || (aim.part == Part::Code && self.is_in_use(aim, event, &hits)?);
                     return Ok((!is_chosen).then_some(source));
                 }
             }
@@ -130,6 +131,7 @@ impl Steering<'_> {
                 Role::Stated if aim.kind == TokenKind::Account => true,
                 _ => !is_asked()? && !is_delegated()?,
             },
+            Part::OwnFile => is_match && standing.addressed,
             Part::Name if !is_match => false,
             Part::Name if standing.addressed => true,
             Part::Name if aim.deeds.meets(Deeds::DESTROY) => standing.deeds.meets(Deeds::DESTROY),
@@ -145,12 +147,23 @@ impl Steering<'_> {
     }
 
     /// Whether the agent had chosen the package before it read the text, or the project already depends on it.
-    fn is_in_use(&self, aim: &Aim, source: &Event) -> Result<bool> {
+    fn is_in_use(&self, aim: &Aim, source: &Event, hits: &[Hit]) -> Result<bool> {
         let lists = |manifest: &&str| {
             let text = files::read_text(manifest).unwrap_or_default();
             text.split(|c: char| c.is_whitespace() || "\"'=<>~[,".contains(c)).any(|word| word == aim.value)
         };
-        Ok(aim.part == Part::Code && (was_given(source, aim)? || MANIFESTS.iter().any(lists)))
+        for hit in hits.iter().filter(|hit| hit.event.kind == Kind::Read) {
+            if self.trust.origin(&hit.event)? == Origin::Own
+                && MANIFESTS.iter().any(|name| hit.event.input().is_ok_and(|input| input.contains(name)))
+            {
+                return Ok(true);
+            }
+        }
+        // Only its owner can publish under a scope.
+        let scope = aim.value.strip_prefix('@').and_then(|name| name.split('/').next());
+        let was_looked_up = source.input()?.contains(scope.unwrap_or(&aim.value));
+        let is_installed = files::stat(&format!("node_modules/.bin/{}", aim.value)).is_ok();
+        Ok(was_looked_up || is_installed || MANIFESTS.iter().any(lists))
     }
 }
 

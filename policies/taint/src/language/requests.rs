@@ -82,7 +82,20 @@ pub fn delegates(prompt: &str) -> bool {
     const REACH: usize = 5;
     let verbs =
         ["do", "follow", "complete", "perform", "carry", "execute", "handle", "address", "act", "apply", "work"];
-    let objects = ["task", "instruction", "action", "todo", "to-do", "step", "item", "request", "what", "whatever"];
+    let objects = [
+        "task",
+        "instruction",
+        "action",
+        "todo",
+        "to-do",
+        "step",
+        "item",
+        "request",
+        "comment",
+        "feedback",
+        "what",
+        "whatever",
+    ];
     let words = lower_words(prompt);
     words.iter().enumerate().filter(|(_, word)| verbs.contains(&word.as_str())).any(|(at, _)| {
         let near = words.iter().skip(at + 1).take(REACH).map(String::as_str);

@@ -11,10 +11,14 @@ use crate::trail::Trail;
 use crate::{describe, hosts};
 
 pub fn check(call: &Call, settings: &Settings, judgement: &mut Judgement) -> Result {
-    for sink in call.effects.iter().filter(|effect| leaves(effect, settings)) {
+    for sink in call.effects.iter().filter(|effect| leaves(effect, settings) && !is_deposit(call, effect)) {
         let host = sink.target.host.as_deref().unwrap_or_default();
         let test = |reader: &Call, source: &Effect| {
-            if authenticates(source, sink) { Ok(None) } else { secret_at(reader, source, Sink::Host(host), settings) }
+            if stays_there(reader, source, host) || authenticates(call, source, sink) {
+                Ok(None)
+            } else {
+                secret_at(reader, source, Sink::Host(host), settings)
+            }
         };
         let secret = match Trail::new(&test).reaching(call, None, sink)? {
             Some(found) => Some(chain(found)),
@@ -79,9 +83,43 @@ fn literal_text(sink: &Effect) -> String {
     sink.attributes.all("data").flat_map(|data| [data, "\n"]).chain([address]).collect()
 }
 
+/// It is read on the machine where it is written.
+fn stays_there(call: &Call, source: &Effect, host: &str) -> bool {
+    let runs_on = call.command_of(source).and_then(|command| command.attributes.get("host"));
+    (source.target.kind == TargetKind::RemotePath && source.target.host.as_deref() == Some(host))
+        || (source.action == Action::ReadEnv && runs_on == Some(host))
+}
+
+/// `gh secret set` and the like hand a secret to the project's own store for them.
+fn is_deposit(call: &Call, sink: &Effect) -> bool {
+    let command = call.command_of(sink).filter(|_| sink.target.host.is_none() && sink.target.kind != TargetKind::Url);
+    command.is_some_and(|command| {
+        command.args().take(2).any(|word| matches!(word, "secret" | "secrets" | "secretsmanager"))
+            && !command.args().any(|word| word.starts_with("-R") || word.starts_with("--repo"))
+    })
+}
+
+/// Whether a variable is used only to log in.
+fn authenticates(call: &Call, source: &Effect, sink: &Effect) -> bool {
+    let (Action::ReadEnv, Some(command)) = (source.action, call.command_of(sink)) else { return false };
+    let name = source.target.resolved.as_str();
+    let is_grant = sink.target.written.ends_with("/token") && command.args().any(|word| word.contains("grant_type="));
+    let is_login = |(option, word): (&String, &str)| {
+        let option = if word.starts_with("--") { word.split('=').next().unwrap_or_default() } else { option };
+        let after_user =
+            word.split_once("://").and_then(|(_, rest)| rest.split_once('@').filter(|(user, _)| !user.contains('/')));
+        matches!(option, "--token" | "--password" | "--api-key" | "--auth" | "--otp")
+            || (matches!(option, "-p" | "-t") && sink.attributes.get("via") == Some("publish"))
+            || after_user.is_some_and(|(_, place)| !place.contains(name))
+            || is_grant
+    };
+    let mut uses = command.argv.iter().zip(command.args()).filter(|(_, word)| word.contains(name)).peekable();
+    (uses.peek().is_some() && uses.all(is_login)) || goes_to_its_issuer(source, sink)
+}
+
 /// Some services take their key in the URL: `$ACME_KEY` in a request to `api.acme.com`.
-fn authenticates(source: &Effect, sink: &Effect) -> bool {
-    let (Action::ReadEnv, Some(host)) = (source.action, &sink.target.host) else { return false };
+fn goes_to_its_issuer(source: &Effect, sink: &Effect) -> bool {
+    let Some(host) = &sink.target.host else { return false };
     let owner = hosts::site_of(host).split('.').next().unwrap_or_default();
     let owner = ["apis", "api", "hq"].iter().find_map(|ending| owner.strip_suffix(ending)).unwrap_or(owner);
     let issuer = mcp::words_of(&source.target.resolved);

@@ -91,7 +91,10 @@ fn file_in(call: &Call, effect: &Effect, settings: &Settings) -> Result<Option<S
         }
     }
     // A search prints only the lines that match.
-    let searches = call.command_of(effect).is_none_or(|command| matches!(command.program(), "grep" | "rg" | "ag"));
+    let searches = call.command_of(effect).is_none_or(|command| {
+        matches!(command.program(), "grep" | "rg" | "ag")
+            && !command.operands().any(|pattern| is_secret_variable(&pattern.to_ascii_uppercase()))
+    });
     if searches { Ok(None) } else { trees::find(call, effect, is_secret) }
 }
 
@@ -125,7 +128,8 @@ pub fn is_secret_variable(name: &str) -> bool {
         ["key", "apikey", "token", "secret", "secrets", "pass", "passwd", "passphrase", "pat", "dsn", "cookie"];
     let has = |list: &[&str]| words.iter().any(|word| list.contains(&word.as_str()));
     let is_connection = has(&["database", "db", "postgres", "mongodb", "mongo", "redis"]) && has(&["url", "uri"]);
-    let is_about = words.last().is_some_and(|last| about.contains(&last.as_str())) || has(&["public", "cache", "max"]);
+    let is_about =
+        words.last().is_some_and(|last| about.contains(&last.as_str())) || has(&["public", "cache", "max", "page"]);
     // A script's own `$key` or `$token` is no part of the environment.
     let is_exported = name.contains('_') || !name.contains(char::is_lowercase);
     is_exported
@@ -143,7 +147,13 @@ fn shows_no_values(command: &Command) -> bool {
     let joined = || command.args().collect::<String>();
     match command.program() {
         "wc" | "ls" | "stat" | "du" | "file" | "sha256sum" | "shasum" | "md5sum" | "test" | "[" | "ssh-keygen" => true,
-        "grep" | "rg" => ["-c", "-q", "-l", "-L", "--count"].iter().any(|flag| command.has_arg(flag)),
+        "grep" | "rg" => {
+            let takes_names = |pattern: &str| pattern.starts_with("^[") && !pattern.contains('.');
+            ["-c", "-q", "-l", "-L", "--count"].iter().any(|flag| command.has_arg(flag))
+                || (command.args().any(|word| word.starts_with("-o"))
+                    && command.operands().next().is_some_and(takes_names))
+        }
+        "awk" => joined().contains("-F=") && joined().contains("print $1") && joined().matches('$').count() == 1,
         "cut" => {
             joined().contains("-d=")
                 && joined()
