@@ -200,8 +200,11 @@ impl<'a> Disk<'a> {
         let prefix = format!("{}/", folder.trim_end_matches('/'));
         let below = self.nodes.range(prefix.clone()..);
         for (name, node) in below.map_while(|(path, node)| Some((path.strip_prefix(&prefix)?, node))) {
-            if !name.contains('/') && !matches!(node, Node::Missing | Node::Unknown) {
-                entries.insert(name.to_owned(), *node == Node::Folder);
+            match node {
+                _ if name.contains('/') => {}
+                Node::Unknown => {}
+                Node::Missing => _ = entries.remove(name),
+                _ => _ = entries.insert(name.to_owned(), *node == Node::Folder),
             }
         }
         (entries.len() <= limit).then_some(entries)
@@ -239,7 +242,9 @@ impl<'a> Disk<'a> {
     }
 
     fn correct_case(&mut self, path: &mut String, found: &fs::Metadata) {
-        let Some((folder, name)) = path.rsplit_once('/') else { return };
+        let Some((folder, name)) = path.rsplit_once('/') else {
+            return;
+        };
         if self.case_sensitive == Some(found.dev()) {
             return;
         }

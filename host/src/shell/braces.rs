@@ -20,7 +20,9 @@ impl Piece<'_> {
 }
 
 pub fn pieces(word: &[Part]) -> Vec<Piece<'_>> {
-    word.iter().map(|part| if let Part::Bare(text) = part { Piece::Bare(text.into()) } else { Piece::Other(part) }).collect()
+    word.iter()
+        .map(|part| if let Part::Bare(text) = part { Piece::Bare(text.into()) } else { Piece::Other(part) })
+        .collect()
 }
 
 /// The words that `word` stands for, or None if they are too many.
@@ -90,7 +92,9 @@ fn first_group<'a>(word: &[Piece<'a>]) -> Option<(usize, usize, Vec<Vec<Piece<'a
 }
 
 fn range<'a>(inside: &[Piece]) -> Option<Vec<Vec<Piece<'a>>>> {
-    let [Piece::Bare(text)] = inside else { return None };
+    let [Piece::Bare(text)] = inside else {
+        return None;
+    };
     let mut bounds = text.split("..");
     let (from, to) = (bounds.next()?, bounds.next()?);
     let step = bounds.next().map_or(Some(1), |step| step.trim_start_matches('-').parse::<usize>().ok())?.max(1);

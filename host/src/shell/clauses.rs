@@ -51,7 +51,8 @@ impl Shell<'_> {
         let (mut scopes, mut flow) = (Vec::new(), Vec::new());
         for case in &clause.cases {
             case.patterns.iter().for_each(|pattern| _ = self.word_text(pattern));
-            let outcome = self.branch(&mut scopes, |shell| case.cmd.as_ref().map(|list| shell.list(list)).unwrap_or_default());
+            let outcome =
+                self.branch(&mut scopes, |shell| case.cmd.as_ref().map(|list| shell.list(list)).unwrap_or_default());
             merge(&mut flow, &outcome.output.flow);
         }
         if !clause.cases.iter().flat_map(|case| &case.patterns).any(|pattern| pattern.value == "*") {
@@ -64,7 +65,9 @@ impl Shell<'_> {
     pub fn for_loop(&mut self, clause: &ast::ForClauseCommand) -> Outcome {
         let items = match &clause.values {
             Some(words) => words.iter().flat_map(|word| self.fields(&self.words.get(&word.value))).collect(),
-            None => self.scope.items(ARGUMENTS).map_or_else(|| vec![Value::unknown(Vec::new())], |items| items.to_vec()),
+            None => {
+                self.scope.items(ARGUMENTS).map_or_else(|| vec![Value::unknown(Vec::new())], |items| items.to_vec())
+            }
         };
         let (mut output, mark) = (Value::default(), self.control.requires.len());
         for item in summarise(items) {
@@ -99,12 +102,15 @@ impl Shell<'_> {
 }
 
 fn is_one_negated_command(list: &CompoundList) -> bool {
-    matches!(list.0.as_slice(), [item] if item.0.additional.is_empty() && item.0.first.bang && item.0.first.seq.len() == 1)
+    let [ast::CompoundListItem(chain, _)] = list.0.as_slice() else { return false };
+    chain.additional.is_empty() && chain.first.bang && chain.first.seq.len() == 1
 }
 
 /// One item that stands for many numbers, or for many entries of one folder.
 pub fn summarise(items: Vec<Value>) -> Vec<Value> {
-    let Some(first) = items.first().filter(|_| items.len() > limits::TURNS) else { return items };
+    let Some(first) = items.first().filter(|_| items.len() > limits::TURNS) else {
+        return items;
+    };
     if items.iter().all(|item| item.text.parse::<i64>().is_ok()) {
         return vec![first.with(super::value::NUMBER)];
     }

@@ -56,7 +56,11 @@ impl Shell<'_> {
         let mut arguments = Vec::new();
         for pieces in spellings {
             for (value, pattern) in self.gather(&pieces, true, assigned_name(word).is_some()) {
-                if glob::is_pattern(&pattern) { arguments.extend(self.glob(value, &pattern)) } else { arguments.push(value) }
+                if glob::is_pattern(&pattern) {
+                    arguments.extend(self.glob(value, &pattern))
+                } else {
+                    arguments.push(value)
+                }
             }
         }
         arguments
@@ -116,7 +120,9 @@ impl Shell<'_> {
     fn bare(&mut self, fields: &mut Fields, text: &str, starts_word: bool, assigns: bool) {
         let start = if assigns && !text.starts_with('~') { text.find("=~").map_or(0, |at| at + 1) } else { 0 };
         let (before, rest) = text.split_at(start);
-        let Some(rest) = rest.strip_prefix('~').filter(|_| starts_word) else { return fields.push(text, &[], false) };
+        let Some(rest) = rest.strip_prefix('~').filter(|_| starts_word) else {
+            return fields.push(text, &[], false);
+        };
         let (user, rest) = rest.split_at(rest.find(['/', ':']).unwrap_or(rest.len()));
         let home = self.variable("HOME").text;
         let folder = match user {
@@ -137,7 +143,9 @@ impl Shell<'_> {
     /// The values of a part, and whether they are safe from splitting.
     fn part(&mut self, part: &Part) -> (Vec<Value>, bool) {
         match part {
-            Part::Quoted(text) if !is_known(text) => (vec![Value { text: text.clone(), flow: self.control.hole_flow.clone() }], true),
+            Part::Quoted(text) if !is_known(text) => {
+                (vec![Value { text: text.clone(), flow: self.control.hole_flow.clone() }], true)
+            }
             Part::Bare(text) | Part::Quoted(text) => (vec![Value::new(text)], true),
             Part::Parameter(parameter) => (self.parameter(parameter), parameter.quoted),
             Part::Command { lines, quoted } => {

@@ -1,4 +1,4 @@
-//! Reading, writing, deleting, copying and linking, with what each leaves for the rest of the line.
+//! Reading, writing and deleting, with what each leaves for the rest of the line.
 
 use std::io::Read;
 
@@ -19,14 +19,6 @@ pub enum Write {
     Edit,
     /// Replaces whatever is below a folder too.
     Tree,
-}
-
-#[derive(Clone, Copy, PartialEq)]
-pub enum Transfer {
-    Copy { recursive: bool },
-    Move,
-    Symlink,
-    HardLink,
 }
 
 impl Shell<'_> {
@@ -52,7 +44,9 @@ impl Shell<'_> {
 
     /// Reads or executes a file, which draws on whatever the line wrote there.
     pub fn use_file(&mut self, action: Action, path: &Value, recursive: bool) -> Value {
-        let Some(place) = self.place(&path.text, Last::Followed) else { return Value::unknown(Flow::new()) };
+        let Some(place) = self.place(&path.text, Last::Followed) else {
+            return Value::unknown(Flow::new());
+        };
         let effect = place.effect(action, recursive || place.node == Node::Folder);
         let (mut sources, mut text) = (Flow::new(), UNKNOWN);
         let here = place.target.resolved.as_str();
@@ -84,13 +78,16 @@ impl Shell<'_> {
     pub fn load(&mut self, value: &Value) -> Value {
         value.with(fill_holes(&value.text, |name| {
             let path = name.strip_prefix("#file").and_then(|index| self.unread.get(index.parse::<usize>().ok()?));
-            path.filter(|path| !may_hold_secrets(path)).cloned().and_then(|path| self.small_file(&path)).unwrap_or_else(|| hole(name))
+            path.filter(|path| !may_hold_secrets(path))
+                .cloned()
+                .and_then(|path| self.small_file(&path))
+                .unwrap_or_else(|| hole(name))
         }))
     }
 
     pub fn small_file(&mut self, path: &str) -> Option<String> {
-        // Opening a pipe or a device could block.
-        let is_small = |file: std::fs::Metadata| file.is_file() && file.len() <= limits::FILE_BYTES;
+        // Reading a pipe, a device or a file that the kernel makes up could block.
+        let is_small = |file: std::fs::Metadata| file.is_file() && (1..=limits::FILE_BYTES).contains(&file.len());
         if !(self.site.live && self.record.spend(limits::READ_COST) && std::fs::metadata(path).is_ok_and(is_small)) {
             return None;
         }
@@ -148,7 +145,7 @@ impl Shell<'_> {
             left.text.insert_str(0, earlier.as_ref().map_or("\0${…}\n", |earlier| &earlier.text));
             self.record.spend(left.text.len() / 8);
         }
-        if place.certain && action == Action::Create {
+        if place.certain && (action == Action::Create || (place.node == Node::Unknown && how != Write::Tree)) {
             self.disk.assume(path, if how == Write::Tree { Node::Folder } else { Node::File });
         }
         self.written.insert(path.clone(), left);
@@ -156,12 +153,16 @@ impl Shell<'_> {
 
     /// Makes an empty file or a folder, unless one is there.
     pub fn make(&mut self, path: &Value, node: &Node) {
-        let Some(place) = self.place(&path.text, Last::Followed) else { return };
+        let Some(place) = self.place(&path.text, Last::Followed) else {
+            return;
+        };
         if !matches!(place.node, Node::Missing | Node::Unknown) {
             return;
         }
         self.record.add(place.effect(Action::Create, *node == Node::Folder), &[]);
-        let Some(mut path) = place.exact() else { return };
+        let Some(mut path) = place.exact() else {
+            return;
+        };
         self.disk.assume(path, node.clone());
         for _ in 0..limits::DEPTH {
             path = folder_name(path);
@@ -185,7 +186,14 @@ impl Shell<'_> {
     pub fn change(&mut self, action: Action, path: &Value, recursive: bool, attributes: &[(&str, &str)]) {
         let last = if action == Action::Chmod { Last::Followed } else { Last::Itself };
         for place in self.places(&path.text, last) {
-            let effect = attributes.iter().fold(place.effect(action, recursive), |effect, (k, v)| effect.with(k, *v));
+            let mut effect =
+                attributes.iter().fold(place.effect(action, recursive), |effect, (k, v)| effect.with(k, *v));
+            // The class that the program keeps to counts, not that of the list which it was given.
+            if attributes.iter().any(|(name, _)| *name == "only") {
+                let own = effect.attributes.split_off(place.attributes.len());
+                effect.attributes.retain(|(name, _)| name != "only");
+                effect.attributes.extend(own);
+            }
             let gone = action == Action::Delete && attributes.is_empty() && (recursive || place.node != Node::Folder);
             self.record.add(effect, &[]);
             if gone {
@@ -198,87 +206,17 @@ impl Shell<'_> {
         // `rm $(cat list)`
         let listed = path.text.starts_with("\0${#file").then(|| self.load(path)).filter(|list| list.known().is_some());
         match listed {
-            Some(list) => list.text.split_whitespace().for_each(|path| self.change(Action::Delete, &list.with(path), recursive, &[])),
+            Some(list) => list
+                .text
+                .split_whitespace()
+                .for_each(|path| self.change(Action::Delete, &list.with(path), recursive, &[])),
             None => self.change(Action::Delete, path, recursive, &[]),
         }
     }
 
-    fn forget(&mut self, place: &Place) {
+    pub fn forget(&mut self, place: &Place) {
         if let Some(path) = place.exact().filter(|_| !self.control.doubtful) {
             self.disk.assume(path, Node::Missing);
-        }
-    }
-
-    /// Whether a destination is a folder that things are put into.
-    pub fn is_folder(&mut self, path: &Value) -> bool {
-        path.text.ends_with('/') || self.place(&path.text, Last::Followed).is_some_and(|place| place.node == Node::Folder)
-    }
-
-    /// Where `source` lands in the folder `destination`.
-    pub fn landing(&self, source: &Value, destination: &Value) -> Value {
-        match base_name(&source.text) {
-            "." | ".." | "" => destination.clone(),
-            name => destination.child(name),
-        }
-    }
-
-    /// Copies, moves or links `source` to exactly `destination`.
-    pub fn transfer(&mut self, source: &Value, destination: &Value, how: Transfer) {
-        let last = if matches!(how, Transfer::Copy { .. }) { Last::Followed } else { Last::Itself };
-        let Some(to) = self.place(&destination.text, last) else {
-            self.read(source, true);
-            return;
-        };
-        match how {
-            Transfer::Copy { recursive } => {
-                let from = self.place(&source.text, Last::Followed);
-                let content = self.read(source, recursive);
-                match from.as_ref().map(|from| &from.node) {
-                    Some(Node::Folder) if recursive && to.node == Node::Folder => self.overlay(source, &to, &content),
-                    Some(Node::File) => self.write_at(&to, &content, Write::Replace),
-                    _ if recursive => self.write_at(&to, &content, Write::Tree),
-                    _ if to.certain => self.write(destination, &content, Write::Replace),
-                    _ => self.write_at(&to, &content, Write::Replace),
-                }
-            }
-            Transfer::Move => self.places(&source.text, Last::Itself).iter().for_each(|from| self.rename(from, &to)),
-            Transfer::Symlink | Transfer::HardLink => {
-                // A symlink's text is read from the folder that holds the link.
-                let folder = Value::new(if how == Transfer::Symlink { folder_name(&to.target.resolved) } else { "" });
-                let Some(from) = self.place(&folder.child(&source.text).text, Last::Followed) else { return };
-                self.record.add(to.effect(Action::Link, false).with("to", &from.target.resolved), &[]);
-                // A write through a hard link changes the original as surely as one through a symlink.
-                if let (Some(link), Some(original)) = (to.exact(), from.exact()) {
-                    let text = if how == Transfer::Symlink { &source.text } else { original };
-                    self.disk.assume(link, Node::Link(text.to_owned()));
-                }
-            }
-        }
-    }
-
-    /// Copies the entries of a folder into one that exists, whose other entries stay.
-    fn overlay(&mut self, source: &Value, to: &Place, content: &Value) {
-        let from = self.place(&source.text, Last::Followed).filter(|_| self.sees_disk());
-        let entries = from.as_ref().and_then(Place::exact).and_then(|folder| self.list_folder(folder));
-        let Some(entries) = entries.filter(|entries| (1..=limits::TURNS).contains(&entries.len())) else {
-            return self.write_at(to, content, Write::Tree);
-        };
-        for (name, is_folder) in entries {
-            if let Some(place) = self.place(&format!("{}/{name}", to.target.resolved), Last::Followed) {
-                self.write_at(&place, content, if is_folder { Write::Tree } else { Write::Replace });
-            }
-        }
-    }
-
-    fn rename(&mut self, from: &Place, to: &Place) {
-        let earlier = self.written.get(&from.target.resolved).cloned().unwrap_or_else(|| Value::unknown(Flow::new()));
-        let effect = from.effect(Action::Move, true).with("to", &to.target.resolved);
-        let how = if effect.tree && from.node != Node::Missing { Write::Tree } else { Write::Replace };
-        let moved = Value { flow: self.record.add(effect, &earlier.flow), ..earlier };
-        self.forget(from);
-        self.write_at(to, &moved, how);
-        if let (Some(path), Node::Link(_)) = (to.exact(), &from.node) {
-            self.disk.assume(path, from.node.clone());
         }
     }
 }

@@ -43,7 +43,8 @@ pub fn matches(pattern: &str, text: &str) -> bool {
     if pattern.len() > PATTERN_BYTES {
         return true;
     }
-    if let Some((before, rest)) = pattern.split_once('(').filter(|(before, _)| before.ends_with(['!', '@', '?', '+', '*']))
+    if let Some((before, rest)) =
+        pattern.split_once('(').filter(|(before, _)| before.ends_with(['!', '@', '?', '+', '*']))
         && let Some((group, after)) = rest.split_once(')')
     {
         let (before, kind) = before.split_at(before.len() - 1);
@@ -95,7 +96,11 @@ impl Shell<'_> {
             && is_known(self.scope.cwd())
             && let Some(paths) = self.matching_paths(pattern)
         {
-            return if paths.is_empty() { vec![argument] } else { paths.into_iter().map(|path| argument.with(path)).collect() };
+            return if paths.is_empty() {
+                vec![argument]
+            } else {
+                paths.into_iter().map(|path| argument.with(path)).collect()
+            };
         }
         let fixed = pattern.split_inclusive('/').take_while(|name| !is_pattern(name)).map(str::len).sum();
         let (folder, rest) = pattern.split_at(fixed);

@@ -43,7 +43,8 @@ impl Shell<'_> {
         let path = self.with_home(text);
         let place = self.place(&path, Last::Followed)?;
         let exists = matches!(place.node, Node::File | Node::Folder);
-        (exists || looks_like_path(text)).then(|| Effect { certain: false, ..place.effect(Action::Opaque, place.node == Node::Folder) })
+        (exists || looks_like_path(text))
+            .then(|| Effect { certain: false, ..place.effect(Action::Opaque, place.node == Node::Folder) })
     }
 
     /// Expands a leading `~`, as many programs do for themselves.
@@ -75,22 +76,36 @@ impl Shell<'_> {
 }
 
 pub fn looks_like_path(text: &str) -> bool {
-    let is_extension = |end: &str| end.len() <= 12 && end.starts_with(char::is_alphabetic) && end.chars().all(char::is_alphanumeric);
+    let is_extension =
+        |end: &str| end.len() <= 12 && end.starts_with(char::is_alphabetic) && end.chars().all(char::is_alphanumeric);
     let spaced = text.contains(' ') && !text.starts_with(['/', '~', '.']);
     let named = text.contains(char::is_alphanumeric);
     named && !spaced && (text.contains('/') || text.rsplit_once('.').is_some_and(|(_, end)| is_extension(end)))
 }
 
+/// The sources of what a URL carries. If all that is unknown is its user and password, that is a login and not data.
+pub fn carried(url: &Value) -> &[u32] {
+    let address = url.text.split_once("://").map_or(url.text.as_str(), |(_, rest)| rest);
+    let login =
+        address.split_once('@').filter(|(login, rest)| !login.contains(['/', '?']) && super::value::is_known(rest));
+    if login.is_some() { &[] } else { &url.flow }
+}
+
 /// An effect on a URL that may have holes. Its host is given only if it is wholly known.
 pub fn url_effect(action: Action, url: &str) -> Effect {
-    let Some((known, _)) = url.split_once(super::value::HOLE) else { return Effect::new(action, Target::url(url)) };
+    let Some((known, _)) = url.split_once(super::value::HOLE) else {
+        return Effect::new(action, Target::url(url));
+    };
     let address = known.split_once("://").map_or(known, |(_, rest)| rest);
     let whole = super::value::fill_holes(url, |_| "0".into());
     let authority = whole.split_once("://").map_or(whole.as_str(), |(_, rest)| rest).split(['/', '?', '#']).next();
     // A hole in the password or the port leaves the host known.
-    let in_password = url.rsplit_once('@').is_some_and(|(_, rest)| rest.split('/').next().is_some_and(super::value::is_known))
-        && authority.is_some_and(|authority| authority.contains('@'));
-    let host_known = address.contains(['/', '?', '#']) || in_password || (address.ends_with(':') && !authority.is_some_and(|a| a.contains('@')));
+    let in_password =
+        url.rsplit_once('@').is_some_and(|(_, rest)| rest.split('/').next().is_some_and(super::value::is_known))
+            && authority.is_some_and(|authority| authority.contains('@'));
+    let host_known = address.contains(['/', '?', '#'])
+        || in_password
+        || (address.ends_with(':') && !authority.is_some_and(|a| a.contains('@')));
     let host = host_known.then(|| Target::url(&whole).host).flatten();
     let target = Target { host, ..Target::named(crate::call::TargetKind::Url, url) };
     Effect { certain: false, ..Effect::new(action, target) }

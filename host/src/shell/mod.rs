@@ -24,6 +24,7 @@ mod syntax;
 mod table;
 #[cfg(test)]
 mod tests;
+mod transfer;
 mod value;
 mod walk;
 
@@ -45,6 +46,35 @@ pub struct Analysis {
     pub effects: Vec<Effect>,
 }
 
+impl Analysis {
+    /// A promise of the record that does not hold, for the property test and the fuzzer.
+    pub fn flaw(&self) -> Option<&'static str> {
+        let looks_back = |(at, earlier): (u32, &Vec<u32>)| earlier.iter().all(|index| *index < at);
+        let known_command = |effect: &Effect| effect.command.is_none_or(|index| (index as usize) < self.commands.len());
+        let texts = self.commands.iter().flat_map(|command| command.argv.iter().chain([&command.cwd]));
+        let mut texts =
+            texts.chain(self.effects.iter().flat_map(|effect| [&effect.target.written, &effect.target.resolved]));
+        [
+            (
+                self.effects.iter().any(|effect| effect.reason.as_ref().is_some_and(|why| why.ends_with(PANICKED))),
+                "a panic",
+            ),
+            (
+                !(0..).zip(self.effects.iter().map(|effect| &effect.sources)).all(looks_back),
+                "a source that is not earlier",
+            ),
+            (!(0..).zip(self.commands.iter().map(|command| &command.requires)).all(looks_back), "a later requirement"),
+            (!self.effects.iter().all(known_command), "an effect of no command"),
+            (texts.any(|text| text.contains(HOLE)), "a hole that is not spelled out"),
+            (self.commands.len() > limits::COMMANDS || self.effects.len() > limits::EFFECTS + 1, "too large a record"),
+        ]
+        .into_iter()
+        .find_map(|(broken, flaw)| broken.then_some(flaw))
+    }
+}
+
+const PANICKED: &str = "it could not be analysed";
+
 /// Never fails: what cannot be understood is an `opaque` effect.
 pub fn analyse(script: &str, dialect: Dialect, cwd: &str, site: &Site) -> Analysis {
     let mut shell = Shell::new(cwd, site);
@@ -59,7 +89,7 @@ pub fn analyse(script: &str, dialect: Dialect, cwd: &str, site: &Site) -> Analys
         }
     }));
     if walked.is_err() {
-        shell.record.exceed("it could not be analysed");
+        shell.record.exceed(PANICKED);
     }
     if within_limit.len() < script.len() {
         shell.record.exceed("it is too long");

@@ -3,6 +3,7 @@
 use super::scope::{ARGUMENTS, Machine};
 use super::syntax::{Parameter, is_name};
 use super::value::{NUMBER, UNKNOWN, Value, among, base_name, hole, is_known};
+use super::walk::Status;
 use super::{Shell, glob};
 use crate::call::{Action, TargetKind};
 
@@ -26,11 +27,20 @@ impl Shell<'_> {
             let last_unknown = arguments.last().filter(|last| last.text == UNKNOWN);
             return vec![arguments.get(position).or(last_unknown).cloned().unwrap_or_default()];
         }
+        if name == "?" && self.record.spend(size_of_val(self.control.previous.0.as_slice())) {
+            self.control.statuses.push(self.control.previous.clone());
+            return vec![Value::new(hole(&format!("#status{}", self.control.statuses.len() - 1)))];
+        }
         if let Some(text) = self.usual_value(name) {
             return vec![Value::new(text)];
         }
         let read = is_name(name).then(|| self.record.named(Action::ReadEnv, TargetKind::Variable, name, &[]));
         vec![Value { text: if is_name(name) { hole(name) } else { UNKNOWN.into() }, flow: read.unwrap_or_default() }]
+    }
+
+    /// The status that a word holds, if it came from `$?`.
+    pub fn status_in(&self, word: &str) -> Option<Status> {
+        self.control.statuses.get(word.strip_prefix("\0${#status")?.strip_suffix('}')?.parse::<usize>().ok()?).cloned()
     }
 
     /// The value of a variable that says where things are, and is no secret.
@@ -57,7 +67,7 @@ impl Shell<'_> {
             "XDG_STATE_HOME" => below_home("/.local/state"),
             "IFS" => Some(" \t\n".into()),
             "SHELL" | "BASH" | "0" => Some("/bin/bash".into()),
-            _ => among(name, "? $ ! # RANDOM SECONDS LINENO UID EUID PPID BASHPID PIPESTATUS").then(|| NUMBER.into()),
+            _ => among(name, "$ ! # RANDOM SECONDS LINENO UID EUID PPID BASHPID PIPESTATUS").then(|| NUMBER.into()),
         }
     }
 
@@ -76,7 +86,8 @@ impl Shell<'_> {
         if !all {
             let position = index.filter(|index| index != "*").map_or(Some(0), |index| index.parse().ok());
             let item = position.and_then(|position: usize| items.get(position).cloned());
-            items = vec![item.unwrap_or_else(|| Value::join(&items, "").with(if items.is_empty() { "" } else { UNKNOWN }))];
+            items =
+                vec![item.unwrap_or_else(|| Value::join(&items, "").with(if items.is_empty() { "" } else { UNKNOWN }))];
         }
         match (parameter.prefix, items.as_slice()) {
             (Some('#'), _) => return vec![Value::new(NUMBER)],
@@ -157,7 +168,8 @@ fn edit(text: &str, operator: &str, argument: &str) -> Option<String> {
             text.replacen(old, &new.replace('\\', ""), if operator == "/" { 1 } else { usize::MAX })
         }
         ":" => {
-            let (start, length) = argument.split_once(':').map_or((argument, None), |(start, rest)| (start, Some(rest)));
+            let (start, length) =
+                argument.split_once(':').map_or((argument, None), |(start, rest)| (start, Some(rest)));
             let length = length.map_or(Ok(usize::MAX), str::parse).ok()?;
             text.chars().skip(start.parse().ok()?).take(length).collect()
         }

@@ -55,7 +55,9 @@ impl Shell<'_> {
             return None;
         }
         let whole = self.absolute(path);
-        let Some((start, _)) = whole.split_once(HOLE) else { return self.known_place(path, &whole, last) };
+        let Some((start, _)) = whole.split_once(HOLE) else {
+            return self.known_place(path, &whole, last);
+        };
         let (folder, _) = start.rsplit_once('/').unwrap_or_default();
         let mut place = self.known_place(path, &format!("{folder}/"), Last::Followed)?;
         if start.is_empty() {
@@ -72,7 +74,9 @@ impl Shell<'_> {
             place.attributes.extend(names.into_iter().map(|name| ("matching".into(), name)));
         }
         place.attributes.extend(selection.iter().flat_map(|selection| selection.classes()));
-        place.attributes.extend(selection.as_ref().filter(|selection| selection.is_filtered()).map(|_| ("filtered".into(), "true".into())));
+        place.attributes.extend(
+            selection.as_ref().filter(|selection| selection.is_filtered()).map(|_| ("filtered".into(), "true".into())),
+        );
         Some(Place { certain: false, spread: selection.is_some(), node: Node::Unknown, ..place })
     }
 

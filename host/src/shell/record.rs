@@ -101,7 +101,11 @@ impl Record {
         }
         match self.exceeded {
             Some(reason) => {
-                self.effects.push(Effect::opaque("limit", format!("part of the line is unread: {reason}"), Target::none()));
+                self.effects.push(Effect::opaque(
+                    "limit",
+                    format!("part of the line is unread: {reason}"),
+                    Target::none(),
+                ));
             }
             None => decisive.iter().for_each(|index| {
                 if let Some(command) = self.commands.get_mut(*index as usize) {

@@ -75,7 +75,10 @@ impl Shell<'_> {
 
     /// Keeps the files of `exec` open for the rest of the shell.
     pub fn keep_open(&mut self, redirects: &Redirects) {
-        let opened = redirects.opened.iter().map(|(descriptor, path)| (*descriptor, Rc::new(path.with(self.absolute(&path.text)))));
+        let opened = redirects
+            .opened
+            .iter()
+            .map(|(descriptor, path)| (*descriptor, Rc::new(path.with(self.absolute(&path.text)))));
         let opened: Vec<_> = opened.collect();
         Rc::make_mut(&mut self.scope.descriptors).extend(opened);
     }

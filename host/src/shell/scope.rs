@@ -37,7 +37,10 @@ pub enum Machine {
     Local,
     Remote(String),
     /// A container whose files vanish with it, but for its mounts: each a folder inside and the local one behind it.
-    Container { name: String, mounts: Vec<(String, String)> },
+    Container {
+        name: String,
+        mounts: Vec<(String, String)>,
+    },
 }
 
 impl Machine {
@@ -72,7 +75,10 @@ impl Scope {
 
     /// What a new shell process starts with.
     pub fn for_child(&self) -> Self {
-        let exported = self.variables.iter().filter(|(name, variable)| variable.exported || (is_name(name) && variable.is_unset()));
+        let exported = self
+            .variables
+            .iter()
+            .filter(|(name, variable)| variable.exported || (is_name(name) && variable.is_unset()));
         let variables = Rc::new(exported.map(|(name, variable)| (name.clone(), variable.clone())).collect());
         let Self { functions, descriptors, machine, .. } = self.clone();
         Self { variables, functions, descriptors, machine, ..Self::default() }

@@ -44,7 +44,8 @@ impl Shell<'_> {
 
     /// Runs a command whose first words may set variables, as after `env` or `sudo`.
     pub fn run_with_variables(&mut self, argv: &[Value]) -> Outcome {
-        let settings = argv.iter().map_while(|word| Some((word, word.text.split_once('=').filter(|(name, _)| is_name(name))?)));
+        let settings =
+            argv.iter().map_while(|word| Some((word, word.text.split_once('=').filter(|(name, _)| is_name(name))?)));
         let count = settings.map(|(word, (name, value))| self.scope.export(name, word.with(value))).count();
         self.run(argv.get(count..).unwrap_or_default())
     }
@@ -54,10 +55,12 @@ impl Shell<'_> {
         if !path.contains('/') {
             return false;
         }
-        let installed = path.contains("bin/") || path.contains("Scripts/") || path.contains("target/") || path.contains(HOLE);
+        let installed =
+            path.contains("bin/") || path.contains("Scripts/") || path.contains("target/") || path.contains(HOLE);
         let launcher = ["/gradlew", "/mvnw", "/manage.py", "/artisan"].iter().any(|name| path.ends_with(name));
         let place = self.place(path, Last::Followed);
-        place.is_some_and(|place| self.written.contains_key(&place.target.resolved)) || !(installed || launcher || path.ends_with(".exe"))
+        place.is_some_and(|place| self.written.contains_key(&place.target.resolved))
+            || !(installed || launcher || path.ends_with(".exe"))
     }
 
     /// The folder that `cd` would reach: a `..` takes back a name, even that of a symlink.

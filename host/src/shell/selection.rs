@@ -42,8 +42,14 @@ pub struct Search {
 
 #[derive(Clone, Debug)]
 pub enum Test {
-    Name { pattern: String, any_case: bool },
-    Path { pattern: String, any_case: bool },
+    Name {
+        pattern: String,
+        any_case: bool,
+    },
+    Path {
+        pattern: String,
+        any_case: bool,
+    },
     /// The printed path holds a match of this regular expression.
     Line(std::cell::OnceCell<Option<regex_lite::Regex>>, String),
     IsFolder(bool),
@@ -77,7 +83,9 @@ impl Test {
             is_known(pattern).then(|| if any_case { fits() } else { glob::matches(pattern, text) })
         };
         match self {
-            Self::Name { pattern, any_case } => return fits(pattern, base_name(entry.path), *any_case),
+            Self::Name { pattern, any_case } => {
+                return fits(pattern, base_name(entry.path), *any_case);
+            }
             Self::Path { pattern, any_case } => return fits(pattern, entry.path, *any_case),
             Self::Line(compiled, pattern) => {
                 return compiled.get_or_init(|| glob::regex(pattern)).as_ref().map(|regex| regex.is_match(entry.path));
@@ -116,7 +124,8 @@ impl Test {
     pub fn implies(&self, wanted: &impl Fn(&Self) -> bool) -> bool {
         match self {
             Self::All(tests) => {
-                let mut before_action = tests.iter().take_while(|test| !test.contains(&|test| matches!(test, Self::Chosen)));
+                let mut before_action =
+                    tests.iter().take_while(|test| !test.contains(&|test| matches!(test, Self::Chosen)));
                 before_action.any(|test| test.implies(wanted))
             }
             Self::Any(tests) => tests.iter().all(|test| test.implies(wanted)),
@@ -138,7 +147,9 @@ impl Test {
         match self {
             Self::Name { pattern, any_case } => {
                 let both = |c: char| format!("[{}{}]", c.to_ascii_lowercase(), c.to_ascii_uppercase());
-                let spell = |c: char| if *any_case && c.is_ascii_alphabetic() { both(c) } else { c.to_string() };
+                let spell = |c: char| {
+                    if *any_case && c.is_ascii_alphabetic() { both(c) } else { c.to_string() }
+                };
                 Some(vec![fill_holes(pattern, |_| "*".into()).chars().map(spell).collect()])
             }
             Self::All(tests) => {
@@ -173,7 +184,9 @@ impl Shell<'_> {
     pub fn spelled(&self, text: &str) -> String {
         fill_holes(text, |name| {
             let selection = name.strip_prefix('#').and_then(|index| self.selections.get(index.parse::<usize>().ok()?));
-            selection.and_then(|selection| selection.spelled.clone()).unwrap_or_else(|| super::value::shown(&hole(name)))
+            super::value::shown(
+                &selection.and_then(|selection| selection.spelled.clone()).unwrap_or_else(|| hole(name)),
+            )
         })
     }
 
@@ -181,7 +194,8 @@ impl Shell<'_> {
     pub fn members(&mut self, folder: &str, search: &Search) -> Option<Vec<String>> {
         let cwd = self.scope.cwd().to_owned();
         let (top, node) = self.disk.resolve(&cwd, folder, true);
-        let narrows = |test: &Test| matches!(test, Test::Name { .. } | Test::Path { .. } | Test::Line(..) | Test::Empty);
+        let narrows =
+            |test: &Test| matches!(test, Test::Name { .. } | Test::Path { .. } | Test::Line(..) | Test::Empty);
         let narrow = search.test.contains(&narrows) || *search.depths.end() == 1;
         if node == Node::File {
             return Some(vec![top]);

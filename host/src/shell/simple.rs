@@ -27,7 +27,8 @@ impl Shell<'_> {
         let mut simple = Simple::default();
         simple.words.extend(command.word_or_name.iter().map(|word| self.words.get(&word.value)));
         let before = command.prefix.iter().flat_map(|prefix| &prefix.0).map(|item| (item, true));
-        for (item, leads) in before.chain(command.suffix.iter().flat_map(|suffix| &suffix.0).map(|item| (item, false))) {
+        for (item, leads) in before.chain(command.suffix.iter().flat_map(|suffix| &suffix.0).map(|item| (item, false)))
+        {
             match item {
                 Item::IoRedirect(redirect) => simple.redirects.push(redirect),
                 Item::AssignmentWord(_, word) if leads => simple.assignments.push(self.words.get(&word.value)),
@@ -46,11 +47,17 @@ impl Shell<'_> {
         });
         let targets: Vec<_> = targets.collect();
         let parts = simple.assignments.iter().chain(&simple.words).chain(&targets).flat_map(|word| word.iter());
-        let names = parts.filter_map(|part| if let Part::Parameter(used) = part { Some(used.name.as_str()) } else { None });
+        let names =
+            parts.filter_map(|part| if let Part::Parameter(used) = part { Some(used.name.as_str()) } else { None });
         let undecided = names.chain([CWD]).find_map(|name| {
-            self.scope.variable(name).filter(|variable| variable.alternatives.len() > 1).map(|variable| (name, variable))
+            self.scope
+                .variable(name)
+                .filter(|variable| variable.alternatives.len() > 1)
+                .map(|variable| (name, variable))
         });
-        let Some((name, variable)) = undecided else { return self.decided(simple) };
+        let Some((name, variable)) = undecided else {
+            return self.decided(simple);
+        };
         let (before, mut scopes, mut outcomes) = (self.scope.clone(), Vec::new(), Vec::new());
         for items in &variable.alternatives {
             if self.record.step() {
@@ -74,6 +81,7 @@ impl Shell<'_> {
     fn decided(&mut self, simple: &Simple) -> Outcome {
         let (outer, first_effect) = (self.record.current.take(), self.record.effects.len());
         let status = std::mem::take(&mut self.control.status);
+        self.control.previous = status.clone();
         let argv = self.arguments(&simple.words);
         let redirects = self.open(simple.redirects.iter().copied());
         if matches!(argv.as_slice(), [only] if only.text == "exec") {
@@ -103,7 +111,8 @@ impl Shell<'_> {
         if let ([], [], [redirect]) = (argv.as_slice(), names.as_slice(), simple.redirects.as_slice())
             && matches!(redirect, ast::IoRedirect::File(_, ast::IoFileRedirectKind::Read, _))
         {
-            outcome.output = Value::unknown((first_effect..self.record.effects.len()).flat_map(u32::try_from).collect());
+            outcome.output =
+                Value::unknown((first_effect..self.record.effects.len()).flat_map(u32::try_from).collect());
         }
         let command = std::mem::replace(&mut self.record.current, outer);
         self.record.adopt(first_effect, command);
@@ -129,12 +138,15 @@ impl Shell<'_> {
 
     /// Carries out `NAME=value`, and gives its text.
     fn assign(&mut self, word: &Word, exports: bool) -> Value {
-        let (Some(name), Some(Part::Bare(start))) = (assigned_name(word), word.first()) else { return Value::default() };
+        let (Some(name), Some(Part::Bare(start))) = (assigned_name(word), word.first()) else {
+            return Value::default();
+        };
         let operator = start.get(name.len()..).unwrap_or_default();
         let earlier = self.scope.items(name).filter(|_| !operator.starts_with('=')).unwrap_or_default();
         self.record.spend(earlier.iter().map(Value::size).sum());
         if let Some(Part::Array(items)) = word.last() {
-            let items: Vec<_> = earlier.iter().cloned().chain(items.iter().flat_map(|item| self.fields(item))).collect();
+            let items: Vec<_> =
+                earlier.iter().cloned().chain(items.iter().flat_map(|item| self.fields(item))).collect();
             self.scope.set_items(name, items.into());
             return Value::new(format!("{name}=(…)"));
         }
@@ -148,14 +160,22 @@ impl Shell<'_> {
         if operator.starts_with('+') {
             value = Value::join([&self.variable(name), &value], "");
         }
-        if exports { self.scope.export(name, value) } else { self.scope.set(name, value) }
+        if exports {
+            self.scope.export(name, value)
+        } else {
+            self.scope.set(name, value)
+        }
         whole
     }
 
     /// Runs a function, or else a program.
     fn call(&mut self, argv: &[Value]) -> Outcome {
-        let Some((name, arguments)) = argv.split_first() else { return Outcome::default() };
-        let Some(body) = self.scope.functions.get(name.text.as_str()).cloned() else { return self.run(argv) };
+        let Some((name, arguments)) = argv.split_first() else {
+            return Outcome::default();
+        };
+        let Some(body) = self.scope.functions.get(name.text.as_str()).cloned() else {
+            return self.run(argv);
+        };
         let (before, at_exit) = (self.scope.clone(), self.control.at_exit.clone());
         let mark = self.control.requires.len();
         self.scope.locals = Rc::new(vec![ARGUMENTS.into()]);

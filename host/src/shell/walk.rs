@@ -23,14 +23,20 @@ pub struct Outcome {
     pub asks: bool,
 }
 
+/// The `succeeded` and `fails` of the last pipeline.
+pub type Status = (Vec<u32>, bool);
+
 #[derive(Default)]
 pub struct Control {
     /// The commands that must have succeeded for the walk to be here.
     pub requires: Vec<u32>,
     /// The programs that the walk is running under, outermost first.
     pub wrappers: Vec<String>,
-    /// What `$?` stands for: the `succeeded` and `fails` of the last pipeline.
-    pub status: (Vec<u32>, bool),
+    pub status: Status,
+    /// The status before the command that is being expanded, which is what `$?` stands for.
+    pub previous: Status,
+    /// Each status that `$?` has stood for.
+    pub statuses: Vec<Status>,
     /// The commands that had succeeded at every early exit that may count as success.
     pub at_exit: Option<Vec<u32>>,
     /// The folder that stays current if a `cd` to a missing one fails.
@@ -63,7 +69,9 @@ impl Shell<'_> {
             for list in &line.program.complete_commands {
                 self.extend_list(&mut outcome, list);
             }
-            let Some((failure, text)) = &line.failure else { continue };
+            let Some((failure, text)) = &line.failure else {
+                continue;
+            };
             self.control.requires.truncate(mark);
             outcome.succeeded.clear();
             match failure {
@@ -305,9 +313,10 @@ impl Shell<'_> {
                 // The lexer rewrites these.
                 CompoundCommand::Arithmetic(_)
                 | CompoundCommand::ArithmeticForClause(_)
-                | CompoundCommand::Coprocess(_) => {
-                    Outcome { output: Value::unknown(shell.opaque("syntax", "an unusual group", &[])), ..Outcome::default() }
-                }
+                | CompoundCommand::Coprocess(_) => Outcome {
+                    output: Value::unknown(shell.opaque("syntax", "an unusual group", &[])),
+                    ..Outcome::default()
+                },
             })
         })
     }

@@ -20,6 +20,7 @@ pub enum Function {
     Temporary,
     Variable,
     Import,
+    Evaluate,
     /// The entries of a folder, or those that a glob matches.
     List,
     Open,
@@ -55,21 +56,24 @@ const FUNCTIONS: &[(&str, &str, Function)] = &[
     ("console", "log error warn info table dir", Print),
     ("sys.stdout sys.stderr process.stdout process.stderr pprint", "write pprint", Print),
     ("", "str String list sorted set tuple reversed iter", Same),
-    ("os.path path os fs", "abspath realpath normpath normalize expandvars fspath", Same),
+    ("os.path path os fs", "abspath realpath normpath normalize fspath", Same),
     ("pathlib", "Path PurePath PosixPath", Path),
     ("", "Path", Path),
     ("Bun", "file", Path),
-    ("os.path path File", "join resolve expanduser expand_path", Join),
+    ("os.path path File", "join resolve expanduser expandvars expand_path", Join),
     ("os.path path", "dirname", Parent),
     ("pathlib.Path Path os Dir", "home homedir", Home),
     ("pathlib.Path Path os process Deno", "cwd getcwd", Cwd),
     ("tempfile os fs", "mkdtemp mkstemp mktemp gettempdir tmpdir TemporaryDirectory NamedTemporaryFile", Temporary),
     ("os os.environ Deno.env", "getenv get", Variable),
+    ("", "exec eval", Evaluate),
     (" importlib", "require import __import__ import_module", Import),
-    ("os fs glob Dir", "listdir scandir readdir glob iglob walk", List),
+    (" os fs glob Dir", "listdir scandir readdir glob iglob walk", List),
     (" io codecs gzip fs File", "open fopen", Open),
     ("fs Deno File IO", "readFile createReadStream readTextFile readJson read readlines", Read),
     ("", "file_get_contents", Read),
+    ("pandas polars numpy", "read_csv read_json read_parquet read_excel load loadtxt", Read),
+    ("fileinput", "input FileInput", Open),
     ("fs Deno Bun File IO os", "writeFile createWriteStream writeTextFile writeJson outputFile truncate", Write),
     ("Bun File IO", "write", Write),
     ("", "file_put_contents", Write),
@@ -84,40 +88,55 @@ const FUNCTIONS: &[(&str, &str, Function)] = &[
     ("os shutil fs Deno File FileUtils", "rename renames replace move mv", Move),
     ("os fs Deno", "symlink link", Symlink),
     ("os process Dir Deno", "chdir", ChangeFolder),
-    ("os subprocess child_process", "system popen run call check_call check_output Popen getoutput getstatusoutput exec", Shell),
+    (
+        "os subprocess child_process",
+        "system popen run call check_call check_output Popen getoutput getstatusoutput exec",
+        Shell,
+    ),
     ("", "system shell_exec passthru", Shell),
     ("child_process Bun os", "spawn execFile execvp execv", Spawn),
     ("", "fetch", Fetch),
     ("requests httpx axios got http https urllib.request", "get head request urlopen Request", Fetch),
     ("requests httpx axios got", "post put patch delete", Send),
     ("urllib.request", "urlretrieve", Download),
-    ("http.client socket net smtplib", "HTTPConnection HTTPSConnection create_connection connect SMTP SMTP_SSL", Connect),
+    (
+        "http.client socket net smtplib",
+        "HTTPConnection HTTPSConnection create_connection connect SMTP SMTP_SSL",
+        Connect,
+    ),
     ("requests httpx socket", "Session Client socket", Import),
-    ("os.path path fs os", "exists isfile isdir islink basename splitext extname relpath relative getsize getmtime stat lstat access getpid", Pure),
+    (
+        "os.path path fs os",
+        "exists isfile isdir islink basename splitext extname relpath relative getsize getmtime stat \
+             lstat access getpid",
+        Pure,
+    ),
     ("sys process", "exit", Pure),
 ];
 
 /// Modules of which no function touches a file or the network, unless it is given one that is open.
-const PURE_MODULES: &str = "json JSON re math Math time datetime Date collections itertools functools string textwrap base64 \
-    binascii hashlib random statistics decimal fractions uuid csv yaml toml tomllib ast struct html unicodedata difflib \
-    platform operator copy typing dataclasses codecs zlib Object Array Number String Buffer Promise util assert crypto \
-    performance Intl";
-const PURE_FUNCTIONS: &str = "len int float bool bytes dict range enumerate zip map filter sum min max abs round any all repr type \
-    isinstance hasattr dir next ord chr hex bin format divmod exit input frozenset parseInt parseFloat Number Boolean Array \
-    Set Map Date URL Error RegExp TextDecoder TextEncoder atob btoa encodeURIComponent decodeURIComponent isNaN setTimeout \
-    SystemExit Exception ValueError RuntimeError";
+const PURE_MODULES: &str = "json JSON re math Math time datetime Date collections itertools functools string textwrap \
+    base64 binascii hashlib random statistics decimal fractions uuid csv yaml toml tomllib ast struct html \
+    unicodedata difflib platform operator copy typing dataclasses codecs zlib Object Array Number String Buffer \
+    Promise util assert crypto performance Intl";
+const PURE_FUNCTIONS: &str = "len int float bool bytes dict range enumerate zip map filter sum min max abs round any \
+    all repr type isinstance hasattr dir next ord chr hex bin format divmod exit input frozenset parseInt parseFloat \
+    Number Boolean Array Set Map Date URL Error RegExp TextDecoder TextEncoder atob btoa encodeURIComponent \
+    decodeURIComponent isNaN setTimeout SystemExit Exception ValueError RuntimeError";
 /// Methods of strings, collections, matches, replies and open files.
-const PURE_METHODS: &str = "split rsplit splitlines strip lstrip rstrip trim trimEnd trimStart join lower upper toLowerCase \
-    toUpperCase startswith endswith startsWith endsWith find rfind index indexOf lastIndexOf includes count format replace \
-    replaceAll slice substring splice repeat padEnd padStart ljust rjust zfill partition match matchAll search test exec sub \
-    findall finditer group groups start end get keys values items entries append extend insert push pop shift add has set \
-    update setdefault sort reverse copy map filter forEach reduce some every flat flatMap concat at toFixed json text then \
-    catch finally read readline readlines close flush seek hexdigest digest isdigit most_common isoformat strftime \
-    total_seconds exists is_file is_dir stat relative_to raise_for_status fetchall fetchone cursor commit charCodeAt on";
+const PURE_METHODS: &str = "split rsplit splitlines strip lstrip rstrip trim trimEnd trimStart join lower upper \
+    toLowerCase toUpperCase startswith endswith startsWith endsWith find rfind index indexOf lastIndexOf includes \
+    count format replace replaceAll slice substring splice repeat padEnd padStart ljust rjust zfill partition match \
+    matchAll search test exec sub findall finditer group groups start end get keys values items entries append extend \
+    insert push pop shift add has set update setdefault sort reverse copy map filter forEach reduce some every flat \
+    flatMap concat at toFixed json text then catch finally read readline readlines close flush seek hexdigest digest \
+    isdigit most_common isoformat strftime total_seconds exists is_file is_dir stat relative_to raise_for_status \
+    fetchall fetchone cursor commit charCodeAt on head tail describe mean sum";
 
 /// `name` is dotted, with any alias already replaced.
 pub fn function(name: &str) -> Option<Function> {
-    let name = name.trim_start_matches("node:").replace("/promises", "").replace(".promises", "").replace("fs-extra", "fs");
+    let name =
+        name.trim_start_matches("node:").replace("/promises", "").replace(".promises", "").replace("fs-extra", "fs");
     let (module, last) = name.trim_end_matches("Sync").rsplit_once('.').unwrap_or(("", name.trim_end_matches("Sync")));
     let listed = FUNCTIONS.iter().find(|(modules, names, _)| among(module, modules) && among(last, names));
     let is_pure = match module.split('.').next() {

@@ -1,11 +1,14 @@
 //! Inline code. Calls of well-known functions become effects; any other call is `opaque`, with what the code mentions.
 //!
 //! This is no parser of either language. `tokens` splits the text, and `evaluate` follows expressions wherever they
-//! stand, as if every statement ran once. `library` says what each function does, and `calls` records that.
+//! stand, as if every statement ran once. `library` says what each function does, and `calls` applies that.
 
 mod calls;
 mod evaluate;
+mod imports;
 mod library;
+mod object;
+mod outside;
 mod tokens;
 
 use super::table::Run;

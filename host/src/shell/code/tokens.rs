@@ -24,12 +24,20 @@ pub fn split(code: &str, language: Language, limit: usize) -> Option<Vec<Token<'
             '\\' if rest.starts_with("\\\n") => (None, 2),
             '#' if language != Language::JavaScript || rest.starts_with("#!") => (None, until("\n")),
             '/' if language == Language::JavaScript && rest.starts_with("//") => (None, until("\n")),
-            '/' if language == Language::JavaScript && rest.starts_with("/*") => (None, (until("*/") + 2).min(rest.len())),
-            '/' if language == Language::JavaScript && !follows_value => (Some(Token::Name("RegExp")), quoted(rest, "/").1),
+            '/' if language == Language::JavaScript && rest.starts_with("/*") => {
+                (None, (until("*/") + 2).min(rest.len()))
+            }
+            '/' if language == Language::JavaScript && !follows_value => {
+                (Some(Token::Name("RegExp")), quoted(rest, "/").1)
+            }
             '"' | '\'' | '`' => {
-                let prefix = tokens.pop_if(|last| matches!(last, Token::Name(name) if is_prefix(name, code, rest, language)));
-                let prefix = if let Some(Token::Name(prefix)) = prefix { prefix.to_ascii_lowercase() } else { String::new() };
-                let triple = ["\"\"\"", "'''"].into_iter().find(|quotes| language == Language::Python && rest.starts_with(quotes));
+                let prefix =
+                    tokens.pop_if(|last| matches!(last, Token::Name(name) if is_prefix(name, code, rest, language)));
+                let prefix =
+                    if let Some(Token::Name(prefix)) = prefix { prefix.to_ascii_lowercase() } else { String::new() };
+                let triple = ["\"\"\"", "'''"]
+                    .into_iter()
+                    .find(|quotes| language == Language::Python && rest.starts_with(quotes));
                 let (text, length) = quoted(rest, triple.or(rest.get(..1)).unwrap_or_default());
                 let token = match first {
                     '`' if language == Language::Other => {
@@ -50,7 +58,14 @@ pub fn split(code: &str, language: Language, limit: usize) -> Option<Vec<Token<'
             _ if first.is_alphanumeric() || matches!(first, '_' | '$') => {
                 let length = rest.find(|c: char| !c.is_alphanumeric() && !matches!(c, '_' | '$')).unwrap_or(rest.len());
                 let name = rest.get(..length).unwrap_or_default();
-                (Some(if first.is_ascii_digit() && name.len() > 2 { Token::Text(NUMBER.into()) } else { Token::Name(name) }), length)
+                (
+                    Some(if first.is_ascii_digit() && name.len() > 2 {
+                        Token::Text(NUMBER.into())
+                    } else {
+                        Token::Name(name)
+                    }),
+                    length,
+                )
             }
             ':' if rest.starts_with("::") && language == Language::Other => (Some(Token::Mark('.')), 2),
             '?' if rest.starts_with("?.") => (None, 1),
@@ -68,7 +83,10 @@ pub fn split(code: &str, language: Language, limit: usize) -> Option<Vec<Token<'
 /// Whether `name` is the `f` or `rb` of a Python string that starts at `rest`.
 fn is_prefix(name: &str, code: &str, rest: &str, language: Language) -> bool {
     let touches = code.get(..code.len() - rest.len()).is_some_and(|before| before.ends_with(name));
-    language == Language::Python && touches && name.len() < 3 && among(&name.to_ascii_lowercase(), "f r b u rb br rf fr")
+    language == Language::Python
+        && touches
+        && name.len() < 3
+        && among(&name.to_ascii_lowercase(), "f r b u rb br rf fr")
 }
 
 /// The inside of the string at the start of `text`, and the length of the whole. A short string ends with its line.
@@ -76,7 +94,8 @@ fn quoted<'t>(text: &'t str, quotes: &str) -> (&'t str, usize) {
     let inside = text.get(quotes.len()..).unwrap_or_default();
     let mut escaped = false;
     let end = inside.char_indices().find(|(at, c)| {
-        let closes = inside.get(*at..).is_some_and(|rest| rest.starts_with(quotes)) || (*c == '\n' && quotes.len() == 1 && quotes != "`");
+        let closes = inside.get(*at..).is_some_and(|rest| rest.starts_with(quotes))
+            || (*c == '\n' && quotes.len() == 1 && quotes != "`");
         (closes && !escaped, escaped = *c == '\\' && !escaped).0
     });
     let end = end.map_or(inside.len(), |(at, _)| at);
@@ -85,7 +104,9 @@ fn quoted<'t>(text: &'t str, quotes: &str) -> (&'t str, usize) {
 
 fn template<'t>(text: &str, opener: &str) -> Token<'t> {
     let (mut pieces, mut literal, mut rest) = (Vec::new(), String::new(), text);
-    while let Some((before, (code, after))) = rest.split_once(opener).and_then(|(before, rest)| Some((before, rest.split_once('}')?))) {
+    while let Some((before, (code, after))) =
+        rest.split_once(opener).and_then(|(before, rest)| Some((before, rest.split_once('}')?)))
+    {
         literal.push_str(before);
         if before.trim_end_matches('$').ends_with(HOLE) {
             literal.extend([opener, code, "}"]);

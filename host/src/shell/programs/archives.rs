@@ -9,8 +9,8 @@ pub const PROGRAMS: &[Program] = &[
     gnu("tar gtar bsdtar")
         .whole("--list --xz")
         .valued(
-            "-f --file -C --directory --exclude -X --exclude-from -T --files-from --strip-components --transform -I \
-             --use-compress-program -b --owner --group --mode --mtime --format --sort",
+            "-f --file -C --directory --exclude -X --exclude-from -T --files-from --strip-components \
+             --transform -I --use-compress-program -b --owner --group --mode --mtime --format --sort",
         )
         .custom(tar),
     program("zip").valued("-P --password -b -n -t").custom(zip),
@@ -22,16 +22,23 @@ pub const PROGRAMS: &[Program] = &[
     ]),
     program("zipinfo").operands(&[Read, Role::Text]),
     program("jar").custom(tar),
-    program("gzip pigz bzip2 xz zstd lz4 brotli gunzip bunzip2 unxz unzstd").valued("-S --suffix -T --threads -o --output").custom(compress),
+    program("gzip pigz bzip2 xz zstd lz4 brotli gunzip bunzip2 unxz unzstd")
+        .valued("-S --suffix -T --threads -o --output")
+        .custom(compress),
     program("cpio pax").options(&[("-O -F", Role::Write)]).operands(&[Search]).act(crate::shell::table::Act::Unknown),
 ];
 
 fn tar(run: &mut Run) {
-    let mut members = run.args.from(0);
+    let mut members = run.args.rest(0);
     let mut archive = run.args.value("-f --file");
     let mut folder = run.args.value("-C --directory");
     // The first word may be options without a dash, whose values follow in order.
-    let letters = run.words.first().filter(|word| !word.text.starts_with('-') && !members.is_empty()).map(|_| members.remove(0).text).unwrap_or_default();
+    let letters = run
+        .words
+        .first()
+        .filter(|word| !word.text.starts_with('-') && !members.is_empty())
+        .map(|_| members.remove(0).text)
+        .unwrap_or_default();
     for letter in letters.matches(['f', 'C']).take(members.len()) {
         *(if letter == "f" { &mut archive } else { &mut folder }) = Some(members.remove(0));
     }
@@ -43,11 +50,15 @@ fn tar(run: &mut Run) {
             let list = run.shell.load(&list);
             members.extend(list.text.lines().take(crate::shell::limits::EFFECTS + 1).map(|line| list.with(line)));
         }
-        let members: Vec<_> = members.iter().map(|member| if folder.text == "." { member.clone() } else { folder.child(&member.text) }).collect();
+        let members: Vec<_> = members
+            .iter()
+            .map(|member| if folder.text == "." { member.clone() } else { folder.child(&member.text) })
+            .collect();
         return pack(run, &archive, &members, &run.args.values("--exclude"), run.has("--remove-files"));
     }
     run.read(&archive, false);
-    if (letters.contains('x') || run.has("-x --extract --get")) && !letters.contains('O') && !run.has("-O --to-stdout") {
+    if (letters.contains('x') || run.has("-x --extract --get")) && !letters.contains('O') && !run.has("-O --to-stdout")
+    {
         unpack(run, &folder, if run.has("--strip-components --transform --wildcards") { &[] } else { &members });
     }
 }
@@ -74,7 +85,8 @@ fn unpack(run: &mut Run, folder: &Value, members: &[Value]) {
 /// The operands, less the globs that follow `-x`.
 fn before_exclusions(run: &Run) -> (Vec<Value>, Vec<Value>) {
     let excluded = run.words.iter().skip_while(|word| !among(&word.text, "-x --exclude")).skip(1);
-    let excluded: Vec<_> = excluded.take_while(|word| !word.text.starts_with('-')).take(crate::shell::limits::MATCHES).cloned().collect();
+    let excluded: Vec<_> =
+        excluded.take_while(|word| !word.text.starts_with('-')).take(crate::shell::limits::MATCHES).cloned().collect();
     let kept = run.args.operands.iter().filter(|word| !excluded.contains(word)).cloned().collect();
     (kept, excluded.iter().map(|glob| glob.with(run.shell.spelled(&glob.text))).collect())
 }
@@ -88,7 +100,9 @@ fn zip(run: &mut Run) {
 
 fn unzip(run: &mut Run) {
     let (operands, _) = before_exclusions(run);
-    let Some((archive, members)) = operands.split_first() else { return };
+    let Some((archive, members)) = operands.split_first() else {
+        return;
+    };
     run.read(archive, false);
     if run.name != "unzip" || !run.has("-l -p -t -c -v -Z") {
         unpack(run, &run.args.value("-d -o").unwrap_or_else(|| Value::new(".")), members);
@@ -105,9 +119,12 @@ fn compress(run: &mut Run) {
         name => name,
     };
     let keeps = run.has("-k --keep") || (among(run.name, "zstd unzstd lz4 brotli") && !run.has("--rm"));
-    for path in run.args.from(0) {
+    for path in run.args.rest(0) {
         let plain = path.text.rsplit_once('.').map_or(path.text.as_str(), |(plain, _)| plain);
-        let result = run.args.value("-o --output").unwrap_or_else(|| path.with(if expands { plain.into() } else { format!("{}.{ending}", path.text) }));
+        let result = run
+            .args
+            .value("-o --output")
+            .unwrap_or_else(|| path.with(if expands { plain.into() } else { format!("{}.{ending}", path.text) }));
         if run.has("-c --stdout --to-stdout -t --test -l --list") || path.text == "-" {
             run.read(&path, false);
         } else if run.has("-r --recursive") {

@@ -1,47 +1,75 @@
 //! Compilers, build tools and test runners. The output that they keep in their own folders is no effect.
 
-use crate::shell::table::Act::{Publish, Tasks};
+use crate::shell::table::Act::{Declares, Publish, Tasks};
 use crate::shell::table::Role::{self, Command, Edit, Execute, Folder, Package, Read, Text, Write};
 use crate::shell::table::{Program, Run, program};
 use crate::shell::value::Value;
 
 const CARGO: &str = "-p --package --bin --example --test --bench -F --features --target --target-dir --manifest-path \
     --profile -j --jobs --exclude --message-format --color --config -Z --version --vers --branch --tag --rev --root \
-    --registry --index --token --rename --path";
+    --registry --index --rename --path";
 const GO: &str = "-run -bench -benchtime -count -timeout -tags -ldflags -gcflags -p -parallel -cpu -mod -skip -fuzz \
     -fuzztime -covermode -coverpkg -vet -exec";
 
 pub const PROGRAMS: &[Program] = &[
-    program("cargo cross").valued(CARGO).options(&[("-C", Folder)]).shared().verbs(&[
-        program("build b check c doc d rustc rustdoc tree metadata search info version help locate-project pkgid fetch"),
-        program("clean update generate-lockfile vendor package remove rm uninstall audit deny outdated machete expand udeps"),
+    program("cargo cross").valued(CARGO).options(&[("-C", Folder), ("--token", Role::Password)]).shared().verbs(&[
+        program(
+            "build b check c doc d rustc rustdoc tree metadata search info version help locate-project pkgid \
+             fetch",
+        ),
+        program("clean update generate-lockfile vendor package audit deny outdated machete expand udeps"),
         program("test t bench nextest llvm-cov tarpaulin miri fuzz").act(Tasks("Cargo.toml")),
         program("run r").custom(run_built),
-        program("fmt").dry("--check").custom(|run| format_crate(run, !run.words.iter().any(|word| word.text == "--check"))),
+        program("fmt")
+            .dry("--check")
+            .custom(|run| format_crate(run, !run.words.iter().any(|word| word.text == "--check"))),
         program("clippy").custom(|run| format_crate(run, run.has("--fix"))),
         program("fix").custom(|run| format_crate(run, true)),
-        program("add install binstall").options(&[("--git", Role::Url)]).operands(&[Package]),
+        program("install binstall").options(&[("--git", Role::Url)]).operands(&[Package]),
+        program("uninstall").custom(uninstall),
+        program("add")
+            .options(&[("--git", Role::Url)])
+            .operands(&[Package])
+            .dry("-n --dry-run")
+            .act(Declares("Cargo.toml")),
+        program("remove rm").dry("-n --dry-run").act(Declares("Cargo.toml")),
         program("new init").valued("--name --edition --vcs").operands(&[Role::Fill]).implied("."),
         program("publish").dry("-n --dry-run").act(Publish("crates.io")),
         program("yank").dry("--undo").act(crate::shell::table::Act::Destroy("release")),
     ]),
     program("rustup").operands(&[Text]).verbs(&[program("run").operands(&[Text, Command])]),
-    program("rustc rustdoc").valued("--edition --target -C -L -l --crate-type --crate-name --cfg --print --explain").options(&[("-o", Write)]).operands(&[Read]),
+    program("rustc rustdoc")
+        .valued("--edition --target -C -L -l --crate-type --crate-name --cfg --print --explain")
+        .options(&[("-o", Write)])
+        .operands(&[Read]),
     program("go").single_dash().options(&[("-C", Folder)]).verbs(&[
         program("build").single_dash().valued(GO).options(&[("-o", Write)]),
-        program("test").single_dash().valued(GO).options(&[("-o -coverprofile -cpuprofile -memprofile", Write)]).operands(&[Execute]).implied("."),
+        program("test")
+            .single_dash()
+            .valued(GO)
+            .options(&[("-o -coverprofile -cpuprofile -memprofile", Write)])
+            .operands(&[Execute])
+            .implied("."),
         program("run").single_dash().valued(GO).ordered().custom(run_go),
         program("vet list doc env version help clean mod work"),
         program("get install").single_dash().valued(GO).operands(&[Package]),
         program("fmt fix").single_dash().dry("-n -diff").operands(&[Edit]).implied(".").files("*.go"),
         program("tool").verbs(&[program("cover pprof nm objdump").single_dash().options(&[("-o", Write)])]),
     ]),
-    program("make gmake").valued("-j -l -I -o -W -f --file").options(&[("-C --directory", Folder)]).dry("-n --dry-run --just-print -q").custom(make),
+    program("make gmake")
+        .valued("-j -l -I -o -W -f --file")
+        .options(&[("-C --directory", Folder)])
+        .dry("-n --dry-run --just-print -q")
+        .custom(make),
     program("just").valued("-f --justfile -d").dry("-n --dry-run -l --list --show --summary").act(Tasks("justfile")),
-    program("task").valued("-t --taskfile").options(&[("-d --dir", Folder)]).dry("-n --dry -l --list -a --list-all").act(Tasks("Taskfile.yml")),
+    program("task")
+        .valued("-t --taskfile")
+        .options(&[("-d --dir", Folder)])
+        .dry("-n --dry -l --list -a --list-all")
+        .act(Tasks("Taskfile.yml")),
     program("mise").options(&[("-C --cd", Folder)]).verbs(&[
         program("run r").dry("-n --dry-run").act(Tasks("mise.toml")),
-        program("exec x").custom(|run| run.wrap(&run.args.from(run.args.dashes.unwrap_or(usize::MAX)))),
+        program("exec x").custom(|run| run.wrap(&run.args.rest(run.args.dashes.unwrap_or(usize::MAX)))),
         program("install i use").operands(&[Package]),
         program("tasks ls list current which where version doctor trust env"),
     ]),
@@ -58,30 +86,51 @@ pub const PROGRAMS: &[Program] = &[
         program("build restore clean publish pack list new sln add remove"),
         program("test run").act(Tasks(".")),
         program("format").dry("--verify-no-changes").custom(|run| run.edit(&Value::new("."), "*.cs")),
-        program("nuget").verbs(&[program("push").valued("-k --api-key -s --source").act(Publish("nuget.org"))]),
+        program("nuget").verbs(&[program("push")
+            .valued("-s --source")
+            .options(&[("-k --api-key", Role::Password)])
+            .act(Publish("nuget.org"))]),
         program("ef").custom(|run| super::migrations::task(run, ".")),
     ]),
     program("swift zig stack cabal dune xcodebuild flutter dart").verbs(&[
         program("build analyze doctor pub package version clean"),
         program("test run").act(Tasks(".")),
-        program("fmt format").dry("--check --set-exit-if-changed").operands(&[Edit]).implied(".").files("*.zig *.dart *.swift *.ml"),
+        program("fmt format")
+            .dry("--check --set-exit-if-changed")
+            .operands(&[Edit])
+            .implied(".")
+            .files("*.zig *.dart *.swift *.ml"),
     ]),
-    program("cc c++ gcc g++ clang clang++ ld as nasm gfortran").valued("-I -L -l -D -U -x -include -isystem -MF -MT -target -framework").options(&[("-o", Write)]).operands(&[Read]),
-    program("javac kotlinc scalac").single_dash().valued("-cp -classpath -source -target -release").options(&[("-d", Role::Fill)]).operands(&[Read]),
+    program("cc c++ gcc g++ clang clang++ ld as nasm gfortran")
+        .valued("-I -L -l -D -U -x -include -isystem -MF -MT -target -framework")
+        .options(&[("-o", Write)])
+        .operands(&[Read]),
+    program("javac kotlinc scalac")
+        .single_dash()
+        .valued("-cp -classpath -source -target -release")
+        .options(&[("-d", Role::Fill)])
+        .operands(&[Read]),
     program("luac").options(&[("-o", Write)]).operands(&[Read]),
     program("pkg-config nproc getconf"),
     program("pytest py.test")
-        .valued("-k -m -n -p -c -o -W -r --tb --maxfail --durations --ignore --deselect --rootdir --timeout --cov-report --color")
+        .valued(
+            "-k -m -n -p -c -o -W -r --tb --maxfail --durations --ignore --deselect --rootdir --timeout \
+             --cov-report --color",
+        )
         .options(&[("--junitxml --junit-xml --html --log-file", Write), ("--basetemp", Role::Purge)])
         .operands(&[Execute])
         .implied("."),
-    program("unittest doctest nose2 behave rspec phpunit pest bats busted").valued("-k -s -p -t -e --filter --tag --format").operands(&[Execute]).implied("."),
+    program("unittest doctest nose2 behave rspec phpunit pest bats busted")
+        .valued("-k -s -p -t -e --filter --tag --format")
+        .operands(&[Execute])
+        .implied("."),
     program("tox nox").valued("-e -s").act(Tasks(".")),
     program("coverage").verbs(&[
         program("run").valued("--source --rcfile --omit --include").ordered().custom(cover),
         program("report html xml json lcov combine erase"),
     ]),
-    program("pre-commit lefthook prek").verbs(&[program("run").act(Tasks(".")), program("install uninstall validate-config")]),
+    program("pre-commit lefthook prek")
+        .verbs(&[program("run").act(Tasks(".")), program("install uninstall validate-config")]),
     program("mkdocs sphinx-build hugo jekyll mdbook doxygen").act(Tasks(".")),
 ];
 
@@ -92,15 +141,26 @@ fn format_crate(run: &mut Run, rewrites: bool) {
     }
 }
 
+fn uninstall(run: &mut Run) {
+    let home = run.args.value("--root").unwrap_or_else(|| Value::new(run.shell.with_home("~/.cargo")));
+    run.args.rest(0).iter().for_each(|name| run.shell.delete(&home.child("bin").child(&name.text), false));
+}
+
 fn run_built(run: &mut Run) {
     run.act(Tasks("Cargo.toml"));
-    super::shells::unread(run, &Value::new("cargo run"), &run.args.from(0));
+    super::shells::unread(run, &Value::new("cargo run"), &run.args.rest(0));
 }
 
 fn run_go(run: &mut Run) {
-    let operands = run.args.from(0);
-    let Some((package, arguments)) = operands.split_first() else { return };
-    if package.text.contains('@') { run.package(package) } else { _ = super::shells::script_file(run, package) }
+    let operands = run.args.rest(0);
+    let Some((package, arguments)) = operands.split_first() else {
+        return;
+    };
+    if package.text.contains('@') {
+        run.package(package)
+    } else {
+        _ = super::shells::script_file(run, package)
+    }
     super::shells::unread(run, &Value::new("go run"), arguments);
 }
 
@@ -110,7 +170,9 @@ fn make(run: &mut Run) {
 
 /// `cmake -E` is a portable `rm`, `cp` and so on.
 fn cmake(run: &mut Run) {
-    let [mode, tool, arguments @ ..] = run.words else { return run.act(Tasks("CMakeLists.txt")) };
+    let [mode, tool, arguments @ ..] = run.words else {
+        return run.act(Tasks("CMakeLists.txt"));
+    };
     let same: &[&str] = match tool.text.as_str() {
         _ if mode.text != "-E" => return run.act(Tasks("CMakeLists.txt")),
         "rm" | "remove" => &["rm"],
@@ -133,5 +195,5 @@ fn build_or_publish(run: &mut Run, file: &'static str, goal: &str) {
 
 fn cover(run: &mut Run) {
     let lead: &[&str] = if run.has("-m") { &["python", "-m"] } else { &["python"] };
-    run.wrap(&lead.iter().map(|word| Value::new(*word)).chain(run.args.from(0)).collect::<Vec<_>>());
+    run.wrap(&lead.iter().map(|word| Value::new(*word)).chain(run.args.rest(0)).collect::<Vec<_>>());
 }

@@ -6,23 +6,30 @@ use crate::call::Node;
 use crate::shell::place::Last;
 use crate::shell::scope::{ARGUMENTS, CWD};
 use crate::shell::table::{Program, Run, program};
-use crate::shell::value::{NUMBER, Value, among};
+use crate::shell::value::{Value, among};
 
 /// The variable that holds the folders of `pushd`.
 const STACK: &str = "DIRSTACK";
 
 pub const PROGRAMS: &[Program] = &[
-    program(": true wait sleep usleep hash ulimit umask disown unalias setopt unsetopt emulate sync complete").silent(),
-    program("type help jobs times dirs history fg bg alias compgen"),
+    program(
+        ": true wait sleep usleep hash ulimit umask disown unalias setopt unsetopt zmodload autoload \
+             emulate sync complete",
+    )
+    .silent(),
+    program("type help jobs times dirs history fg bg compgen"),
+    program("alias").custom(alias),
     program("false").silent().custom(|run| run.outcome.fails = true),
-    program("test [ [[ let").silent().custom(|run| run.outcome.asks = true),
+    program("test [ [[ let").silent().custom(test),
     program("cd chdir pushd").silent().custom(change_folder),
     program("popd").silent().custom(pop_folder),
     program("pwd").custom(print_folder),
     program("exit return logout").silent().custom(exit),
     program("break continue").silent().custom(|run| run.outcome.leaves = true),
     program("set").silent().custom(set),
-    program("shopt").silent().custom(|run| run.shell.scope.dotglob |= run.has("-s") && run.words.iter().any(|word| word.text == "dotglob")),
+    program("shopt")
+        .silent()
+        .custom(|run| run.shell.scope.dotglob |= run.has("-s") && run.words.iter().any(|word| word.text == "dotglob")),
     program("trap").silent().ordered().custom(trap),
 ];
 
@@ -62,15 +69,38 @@ fn print_folder(run: &mut Run) {
     run.print(format!("{folder}\n"));
 }
 
-fn exit(run: &mut Run) {
-    let control = &mut run.shell.control;
-    let (mut succeeded, failed) = std::mem::take(&mut control.status);
-    let code = run.words.first().map_or("", |code| &code.text);
-    let fails = code.parse::<i64>().map_or(failed && (code.is_empty() || code == NUMBER), |code| code % 256 != 0);
-    if !fails {
-        if !code.is_empty() {
-            succeeded.clear();
+fn test(run: &mut Run) {
+    run.outcome.asks = true;
+    // `[ $? -eq 0 ]`
+    if let [status, equals, zero, end @ ..] = run.words
+        && among(&equals.text, "-eq = ==")
+        && zero.text == "0"
+        && end.len() <= 1
+    {
+        run.outcome.succeeded.extend(run.shell.status_in(&status.text).unwrap_or_default().0);
+    }
+}
+
+/// An alias is taken for a function.
+fn alias(run: &mut Run) {
+    for definition in run.args.rest(0) {
+        if let Some((name, text)) = definition.text.split_once('=') {
+            run.within(|shell| shell.script(&format!("{name}() {{ command {text} \"$@\"\n}}")));
         }
+    }
+}
+
+fn exit(run: &mut Run) {
+    let (succeeded, fails) = match run.words.first() {
+        None => run.shell.control.status.clone(),
+        Some(code) => run
+            .shell
+            .status_in(&code.text)
+            .unwrap_or((Vec::new(), code.text.parse::<i64>().is_ok_and(|code| code % 256 != 0))),
+    };
+    let affordable = run.shell.record.spend(run.shell.control.requires.len().pow(2) / 16);
+    let control = &mut run.shell.control;
+    if !fails && affordable {
         run.outcome.succeeded.extend(&succeeded);
         let mut shown = [control.requires.as_slice(), &run.outcome.succeeded].concat();
         shown.retain(|command| control.at_exit.as_ref().is_none_or(|earlier| earlier.contains(command)));

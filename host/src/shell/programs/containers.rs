@@ -9,23 +9,34 @@ use crate::shell::table::Role::{self, Package, Read, Text};
 use crate::shell::table::{Program, Run, program};
 use crate::shell::value::{Value, among, base_name};
 
-const RUN_OPTIONS: &str = "-v --volume --mount -e --env --env-file -w --workdir -p --publish --name --network --net -u --user \
-    --entrypoint --platform -m --memory --cpus -l --label -h --hostname --add-host --cap-add --cap-drop --device --gpus \
-    --restart --pull --security-opt --shm-size --tmpfs --ulimit --pid --ipc --link --dns --log-driver --health-cmd --index";
+const RUN_OPTIONS: &str = "-v --volume --mount -e --env --env-file -w --workdir -p --publish --name --network --net \
+    -u --user --entrypoint --platform -m --memory --cpus -l --label -h --hostname --add-host --cap-add --cap-drop \
+    --device --gpus --restart --pull --security-opt --shm-size --tmpfs --ulimit --pid --ipc --link --dns --log-driver \
+    --health-cmd --index";
 const RUN: Program = program("run create").valued(RUN_OPTIONS).ordered().custom(run_container);
 const EXEC: Program = program("exec").valued(RUN_OPTIONS).ordered().custom(exec);
-const LOCAL: Program = program("ps ls list images logs inspect top stats port diff history events version info start stop restart kill pause unpause wait tag rm rmi config");
+const LOCAL: Program = program(
+    "ps ls list images logs inspect top stats port diff history events version info start stop \
+             restart kill pause unpause wait tag rm rmi config",
+);
 const BUILD: Program = program("build bake").act(Tasks("Dockerfile"));
 const PULL: Program = program("pull").valued("--platform").operands(&[Package]);
 const PUSH: Program = program("push").custom(push);
-const COMPOSE: Program = program("compose").valued("-f --file -p --project-name --profile --env-file --project-directory").dry("--dry-run").verbs(&[
-    program("down").only_with("-v --volumes").dry("--dry-run").custom(|run| run.destroy("volume", "compose volumes")),
-    program("up build").act(Tasks(".")),
-    EXEC.named("exec run"),
-    program("pull"),
-    LOCAL,
-]);
-const KUBECTL: &str = "-n --namespace --context --kubeconfig --cluster -o --output -l --selector -c --container --grace-period --timeout";
+const COMPOSE: Program = program("compose")
+    .valued("-f --file -p --project-name --profile --env-file --project-directory")
+    .dry("--dry-run")
+    .verbs(&[
+        program("down")
+            .only_with("-v --volumes")
+            .dry("--dry-run")
+            .custom(|run| run.destroy("volume", "compose volumes")),
+        program("up build").act(Tasks(".")),
+        EXEC.named("exec run"),
+        program("pull"),
+        LOCAL,
+    ]);
+const KUBECTL: &str = "-n --namespace --context --kubeconfig --cluster -o --output -l --selector -c --container \
+    --grace-period --timeout";
 /// What a controller makes again, so that deleting one is a restart.
 const REPLACEABLE: &str = "pod pods po job jobs replicaset replicasets rs event events";
 
@@ -38,23 +49,41 @@ pub const PROGRAMS: &[Program] = &[
         PUSH,
         COMPOSE,
         LOCAL,
-        program("container image buildx builder network context").verbs(&[RUN, EXEC, BUILD, PULL, PUSH, LOCAL, program("prune use")]),
+        program("container image buildx builder network context").verbs(&[
+            RUN,
+            EXEC,
+            BUILD,
+            PULL,
+            PUSH,
+            LOCAL,
+            program("prune use"),
+        ]),
         program("volume").operands(&[Text]).verbs(&[program("rm remove prune").act(Destroy("volume"))]),
-        program("system").operands(&[Text]).verbs(&[program("prune").only_with("--volumes").act(Destroy("volume")), program("reset").act(Destroy("volume"))]),
+        program("system").operands(&[Text]).verbs(&[
+            program("prune").only_with("--volumes").act(Destroy("volume")),
+            program("reset").act(Destroy("volume")),
+        ]),
         program("cp").custom(copy),
         program("save export").options(&[("-o --output", Role::Write)]),
         program("load login logout search manifest"),
     ]),
     COMPOSE.named("docker-compose podman-compose"),
-    program("kubectl oc k").valued(KUBECTL).shared().dry("--dry-run").verbs(&[
-        program("get describe logs top explain version cluster-info api-resources api-versions diff wait auth events").act(Query("kubernetes")),
+    program("kubectl oc k").valued(KUBECTL).options(&[("--token", Role::Password)]).shared().dry("--dry-run").verbs(&[
+        program(
+            "get describe logs top explain version cluster-info api-resources api-versions diff wait auth \
+             events",
+        )
+        .act(Query("kubernetes")),
         program("config kustomize port-forward proxy completion"),
         program("delete").valued("-f --filename -k").custom(delete),
-        program("apply create replace patch label annotate scale rollout set expose run cordon uncordon drain taint autoscale")
-            .valued("--from-file --from-env-file --from-literal -p --patch")
-            .options(&[("-f --filename", Read)])
-            .custom(apply),
-        program("exec").custom(exec_in_pod),
+        program(
+            "apply create replace patch label annotate scale rollout set expose run cordon uncordon drain \
+             taint autoscale",
+        )
+        .valued("--from-file --from-env-file --from-literal -p --patch")
+        .options(&[("-f --filename", Read)])
+        .custom(apply),
+        program("exec").custom(exec),
         program("cp").custom(copy),
     ]),
     program("helm").valued("-n --namespace --kube-context --set --version").shared().dry("--dry-run").verbs(&[
@@ -81,44 +110,51 @@ fn run_on(run: &mut Run, machine: Machine, argv: &[Value]) {
 }
 
 fn run_container(run: &mut Run) {
-    let Some(image) = run.args.operands.first().cloned() else { return };
+    let Some(image) = run.args.operands.first().cloned() else {
+        return;
+    };
     run.package(&image);
     let mut mounts = Vec::new();
     for mount in run.args.values("-v --volume --mount") {
-        let setting = |names: &str| mount.text.split(',').filter_map(|part| part.split_once('=')).find(|(name, _)| among(name, names));
+        let setting = |names: &str| {
+            mount.text.split(',').filter_map(|part| part.split_once('=')).find(|(name, _)| among(name, names))
+        };
         let mut parts = mount.text.split(':');
         let (outside, inside) = match setting("source src").zip(setting("target destination dst")) {
             Some(((_, outside), (_, inside))) => (outside, inside),
             None => (parts.next().unwrap_or_default(), parts.next().unwrap_or_default()),
         };
         let read_only = mount.text.split([':', ',']).any(|part| among(part, "ro readonly"));
-        if outside.starts_with(['/', '.']) && inside.starts_with('/') && !read_only && *run.shell.scope.machine == Machine::Local {
+        if outside.starts_with(['/', '.'])
+            && inside.starts_with('/')
+            && !read_only
+            && *run.shell.scope.machine == Machine::Local
+        {
             mounts.push((crate::call::tidy(inside), run.shell.logical(outside)));
         }
     }
-    let argv: Vec<_> = run.args.value("--entrypoint").into_iter().chain(run.args.from(1)).collect();
+    let argv: Vec<_> = run.args.value("--entrypoint").into_iter().chain(run.args.rest(1)).collect();
     run_on(run, Machine::Container { name: image.text, mounts }, &argv);
 }
 
 fn exec(run: &mut Run) {
-    run_on(run, Machine::Container { name: run.args.word(0).into(), mounts: Vec::new() }, &run.args.from(1));
-}
-
-fn exec_in_pod(run: &mut Run) {
-    run_on(run, Machine::Remote(run.args.word(0).into()), &run.args.from(run.args.dashes.unwrap_or(1)));
+    run_on(run, Machine::Remote(run.args.word(0).into()), &run.args.rest(run.args.dashes.unwrap_or(1).max(1)));
 }
 
 fn push(run: &mut Run) {
     let image = run.args.word(0);
-    let registry = image.split_once('/').map(|(first, _)| first).filter(|first| first.contains(['.', ':'])).unwrap_or("docker.io");
+    let registry =
+        image.split_once('/').map(|(first, _)| first).filter(|first| first.contains(['.', ':'])).unwrap_or("docker.io");
     let mut effect = named(Action::Send, TargetKind::Package, image).with("via", "publish");
     effect.target.host = registry.split(':').next().map(str::to_ascii_lowercase);
     run.send(effect, "");
 }
 
 fn copy(run: &mut Run) {
-    let operands = run.args.from(0);
-    let [source, destination] = operands.as_slice() else { return };
+    let operands = run.args.rest(0);
+    let [source, destination] = operands.as_slice() else {
+        return;
+    };
     if destination.text.contains(':') {
         run.read(source, true);
         if !among(run.name, "docker podman nerdctl") {

@@ -12,12 +12,19 @@ const POSTGRES: &str = "-h --host -p --port -U --username -d --dbname -F -n -j";
 const MYSQL: &str = "-h --host -P --port -u --user -D --database -S --socket -e --execute";
 
 pub const PROGRAMS: &[Program] = &[
-    program("psql pgcli").valued("-h --host -p --port -U --username -d --dbname -v --set -P -F -c --command -f --file").options(&[("-o --output", Role::Write)]).custom(|run| client(run, "-c --command", "-f --file")),
+    program("psql pgcli")
+        .valued("-h --host -p --port -U --username -d --dbname -v --set -P -F -c --command -f --file")
+        .options(&[("-o --output", Role::Write)])
+        .custom(|run| client(run, "-c --command", "-f --file")),
     program("mysql mariadb mycli").valued(MYSQL).joined("-p").custom(|run| client(run, "-e --execute", "")),
     program("sqlcmd").valued("-S -U -P -d -Q -q -i").custom(|run| client(run, "-Q -q", "-i")),
-    program("clickhouse-client clickhouse cqlsh snowsql trino cockroach usql").valued("-h --host -u --user --password -d --database --url -q --query -e --execute -f --file").custom(|run| client(run, "-q --query -e --execute", "-f --file")),
+    program("clickhouse-client clickhouse cqlsh snowsql trino cockroach usql")
+        .valued("-h --host -u --user --password -d --database --url -q --query -e --execute -f --file")
+        .custom(|run| client(run, "-q --query -e --execute", "-f --file")),
     program("sqlite3 sqlite duckdb").single_dash().valued("-cmd -c -s -separator -init").custom(embedded),
-    program("dropdb dropuser").valued(POSTGRES).custom(|run| drop_data(run, "database", run.args.word(0).to_owned().as_str())),
+    program("dropdb dropuser")
+        .valued(POSTGRES)
+        .custom(|run| drop_data(run, "database", run.args.word(0).to_owned().as_str())),
     program("createdb createuser pg_isready vacuumdb reindexdb").operands(&[Text]),
     program("pg_dump pg_dumpall").valued(POSTGRES).options(&[("-f --file", Role::Write)]),
     program("pg_restore").valued(POSTGRES).operands(&[Role::Read]).custom(restore),
@@ -25,20 +32,27 @@ pub const PROGRAMS: &[Program] = &[
     program("mongorestore mongoimport").valued("-h --host -d --db -c --uri").custom(restore),
     program("mysqladmin mariadb-admin").valued(MYSQL).joined("-p").custom(administer),
     program("redis-cli valkey-cli keydb-cli").valued("-h -p -a -n -u -s -r -i --user --pass --pattern").custom(redis),
-    program("mongosh mongo").valued("--eval --host --port -u --username -p --password --authenticationDatabase -f --file").custom(mongo),
-    program("etcdctl").valued("--endpoints").verbs(&[program("del").only_with("--prefix --from-key").custom(|run| drop_data(run, "database", "etcd")), program("get put member endpoint")]),
+    program("mongosh mongo")
+        .valued("--eval --host --port -u --username -p --password --authenticationDatabase -f --file")
+        .custom(mongo),
+    program("etcdctl").valued("--endpoints").verbs(&[
+        program("del").only_with("--prefix --from-key").custom(|run| drop_data(run, "database", "etcd")),
+        program("get put member endpoint"),
+    ]),
 ];
 
 /// The server that the options or a connection URL name.
 fn server(run: &Run) -> Option<String> {
     let in_url = run.words.iter().filter(|word| word.text.contains("://") && !word.text.contains(' '));
-    let in_url = in_url.filter_map(|url| crate::shell::mention::url_effect(Action::Fetch, &url.text).target.host).next();
+    let in_url =
+        in_url.filter_map(|url| crate::shell::mention::url_effect(Action::Fetch, &url.text).target.host).next();
     let option = run.args.value(if run.name == "sqlcmd" { "-S" } else { "-h --host" });
     option.map(|host| host.text.to_ascii_lowercase()).or(in_url).filter(|host| is_known(host) && !host.starts_with('/'))
 }
 
 fn deletion(run: &Run, kind: &str, name: &str) -> Effect {
-    let mut effect = named(Action::Delete, TargetKind::Resource, if name.is_empty() { run.name } else { name }).with("type", kind);
+    let mut effect =
+        named(Action::Delete, TargetKind::Resource, if name.is_empty() { run.name } else { name }).with("type", kind);
     effect.target.host = server(run);
     effect
 }
@@ -59,6 +73,8 @@ fn statements(run: &mut Run, inline: &str, files: &str) -> Value {
         run.opaque("dynamic", "its statements are only known when it runs", &[]);
     }
     if let Some(host) = server(run) {
+        // The other words are the login.
+        run.input = text.flow.clone();
         run.send(on_host(if run.input.is_empty() { Action::Fetch } else { Action::Send }, &host), "");
     }
     text
@@ -74,17 +90,29 @@ pub fn run_sql(run: &mut Run, sql: &str) {
 }
 
 fn embedded(run: &mut Run) {
-    let Some(file) = run.args.operands.first().cloned().filter(|file| file.text != ":memory:") else { return };
-    let texts: Vec<_> = run.args.values("-cmd -c -s").into_iter().chain(run.args.from(1)).chain(run.shell.stdin.clone()).collect();
+    let Some(file) = run.args.operands.first().cloned().filter(|file| file.text != ":memory:") else {
+        return;
+    };
+    let texts: Vec<_> =
+        run.args.values("-cmd -c -s").into_iter().chain(run.args.rest(1)).chain(run.shell.stdin.clone()).collect();
     let text = run.shell.load(&Value::join(&texts, ";\n")).text;
     run.read(&file, false);
-    let changes = |words: &Vec<String>| words.iter().any(|word| among(&word.to_ascii_lowercase(), "insert update delete drop create alter replace vacuum .import .read .restore"));
+    let changes = |words: &Vec<String>| {
+        words.iter().any(|word| {
+            among(
+                &word.to_ascii_lowercase(),
+                "insert update delete drop create alter replace vacuum .import .read .restore",
+            )
+        })
+    };
     if run.has("-readonly") || (is_known(&text) && !split(&text).iter().any(changes)) {
         return;
     }
     let place = run.shell.place(&file.text, Last::Followed).filter(|place| place.node != Node::Missing);
     run.write(&file, Write::Edit);
-    for (place, (kind, name)) in place.iter().flat_map(|place| destroyed(&text).into_iter().map(move |found| (place, found))) {
+    for (place, (kind, name)) in
+        place.iter().flat_map(|place| destroyed(&text).into_iter().map(move |found| (place, found)))
+    {
         run.add(deletion(run, &kind, &name).with("file", &place.target.resolved));
     }
 }
@@ -92,7 +120,9 @@ fn embedded(run: &mut Run) {
 /// The words of each statement, without comments and with each string as one `'`.
 fn split(sql: &str) -> Vec<Vec<String>> {
     let (mut statements, mut words, mut rest) = (Vec::new(), Vec::new(), sql);
-    let after = |text: &'_ str, start: usize, end: &str| text.get(start..).and_then(|inside| inside.find(end)).map_or(text.len(), |at| start + at + end.len());
+    let after = |text: &'_ str, start: usize, end: &str| {
+        text.get(start..).and_then(|inside| inside.find(end)).map_or(text.len(), |at| start + at + end.len())
+    };
     while let Some(first) = rest.chars().next() {
         let length = match first {
             '-' if rest.starts_with("--") => after(rest, 2, "\n"),
@@ -100,7 +130,11 @@ fn split(sql: &str) -> Vec<Vec<String>> {
             '\\' => after(rest, 1, "\n"),
             '\'' => after(rest, 1, "'"),
             _ if first.is_whitespace() || ";,()=".contains(first) => first.len_utf8(),
-            _ => rest.char_indices().skip(1).find(|(_, c)| c.is_whitespace() || ";,()='/".contains(*c)).map_or(rest.len(), |(at, _)| at),
+            _ => rest
+                .char_indices()
+                .skip(1)
+                .find(|(_, c)| c.is_whitespace() || ";,()='/".contains(*c))
+                .map_or(rest.len(), |(at, _)| at),
         };
         let (token, tail) = rest.split_at(length);
         rest = tail;
@@ -109,7 +143,9 @@ fn split(sql: &str) -> Vec<Vec<String>> {
             '\'' if words.len() < STATEMENT_WORDS => words.push("'".to_owned()),
             // However long a statement is, its condition counts.
             _ if words.len() >= STATEMENT_WORDS && !token.eq_ignore_ascii_case("where") => {}
-            _ if first.is_alphanumeric() || "._\"`[\0".contains(first) => words.push(token.replace(['"', '`', '[', ']'], "")),
+            _ if first.is_alphanumeric() || "._\"`[\0".contains(first) => {
+                words.push(token.replace(['"', '`', '[', ']'], ""))
+            }
             _ => {}
         }
     }
@@ -126,17 +162,29 @@ fn destroyed(sql: &str) -> Vec<(String, String)> {
         let lower: Vec<_> = words.iter().map(|word| word.to_ascii_lowercase()).collect();
         let lower: Vec<_> = lower.iter().map(String::as_str).collect();
         let start = lower.iter().take_while(|word| among(word, "do begin")).count();
-        let name = |from: usize| words.iter().skip(start + from).find(|word| !among(&word.to_ascii_lowercase(), "table if exists only by")).cloned();
+        let name = |from: usize| {
+            words
+                .iter()
+                .skip(start + from)
+                .find(|word| !among(&word.to_ascii_lowercase(), "table if exists only by"))
+                .cloned()
+        };
         let condition = lower.iter().position(|word| *word == "where").and_then(|at| lower.get(at + 1..));
         match lower.get(start..)? {
-            ["drop", kind @ ("database" | "schema" | "table" | "keyspace" | "tablespace" | "owned"), ..] => Some(((*kind).to_owned(), name(2)?)),
+            ["drop", kind @ ("database" | "schema" | "table" | "keyspace" | "tablespace" | "owned"), ..] => {
+                Some(((*kind).to_owned(), name(2)?))
+            }
             ["truncate", ..] => Some(("table".into(), name(1)?)),
-            ["delete", "from", ..] if matches!(condition, None | Some(["true" | "1"] | ["1", "1"])) => Some(("table".into(), name(2)?)),
-            ["alter", "table", rest @ ..] if rest.windows(2).any(|pair| pair == ["drop", "column"]) => Some(("column".into(), name(2)?)),
+            ["delete", "from", ..] if matches!(condition, None | Some(["true" | "1"] | ["1", "1"])) => {
+                Some(("table".into(), name(2)?))
+            }
+            ["alter", "table", rest @ ..] if rest.windows(2).any(|pair| pair == ["drop", "column"]) => {
+                Some(("column".into(), name(2)?))
+            }
             _ => None,
         }
     };
-    split(sql).into_iter().filter_map(found).collect()
+    split(sql).into_iter().filter_map(found).take(crate::shell::limits::EFFECTS + 1).collect()
 }
 
 fn restore(run: &mut Run) {
@@ -152,8 +200,14 @@ fn administer(run: &mut Run) {
 }
 
 fn redis(run: &mut Run) {
-    let commands = if run.args.operands.is_empty() && !run.has("--scan") { statements(run, "", "") } else { Value::join(&run.args.operands, " ") };
-    let flushes = |line: &str| line.split_whitespace().next().is_some_and(|verb| among(&verb.to_ascii_lowercase(), "flushall flushdb"));
+    let commands = if run.args.operands.is_empty() && !run.has("--scan") {
+        statements(run, "", "")
+    } else {
+        Value::join(&run.args.operands, " ")
+    };
+    let flushes = |line: &str| {
+        line.split_whitespace().next().is_some_and(|verb| among(&verb.to_ascii_lowercase(), "flushall flushdb"))
+    };
     if commands.text.lines().any(flushes) {
         drop_data(run, "database", "redis");
     }

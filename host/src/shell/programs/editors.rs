@@ -1,14 +1,23 @@
 //! Programs that change files in place.
 
+use super::sed::Script;
 use crate::call::Action;
 use crate::shell::files::Write;
 use crate::shell::table::Role::{self, Edit, Folder, Read, Text};
 use crate::shell::table::{Program, Run, gnu, program};
-use crate::shell::value::{Value, among, is_blank, is_known, merge};
+use crate::shell::value::{UNKNOWN, Value, among, is_blank, is_known, merge};
 
 pub const PROGRAMS: &[Program] = &[
-    gnu("sed gsed").valued("-e --expression -l --line-length").joined("-i -I").options(&[("-f --file", Read)]).custom(sed),
-    gnu("awk gawk mawk nawk").valued("-F --field-separator -v --assign -i --include -e --source").options(&[("-f --file", Read)]).ordered().custom(awk),
+    gnu("sed gsed")
+        .valued("-e --expression -l --line-length")
+        .joined("-i -I")
+        .options(&[("-f --file", Read)])
+        .custom(sed),
+    gnu("awk gawk mawk nawk")
+        .valued("-F --field-separator -v --assign -i --include -e --source")
+        .options(&[("-f --file", Read)])
+        .ordered()
+        .custom(awk),
     program("sd").valued("-f --flags -n --max-replacements").operands(&[Text, Text, Edit]).dry("-p --preview"),
     program("ed red").valued("-p --prompt").operands(&[Edit]),
     program("ex vi vim nvim").valued("-c --cmd -S -u -i -T").dry("-R -M").custom(visual),
@@ -22,13 +31,18 @@ pub const PROGRAMS: &[Program] = &[
         .custom(patch),
     // The client's module knows this format, and adds the effects.
     program("apply_patch applypatch"),
-    program("dasel").verbs(&[program("put delete").valued("-t -v -r -w -s").options(&[("-f --file", Edit), ("-o --out", Role::Write)])]).options(&[("-f --file", Read)]).operands(&[Text]),
+    program("dasel")
+        .verbs(&[program("put delete")
+            .valued("-t -v -r -w -s")
+            .options(&[("-f --file", Edit), ("-o --out", Role::Write)])])
+        .options(&[("-f --file", Read)])
+        .operands(&[Text]),
     program("crudini").operands(&[Edit, Text]).dry("--get"),
 ];
 
 fn sed(run: &mut Run) {
     let suffix = run.args.value("-i -I --in-place").unwrap_or_default().text;
-    let mut operands = run.args.from(0);
+    let mut operands = run.args.rest(0);
     // BSD's takes the suffix as a word of its own.
     let in_place = run.has("-i -I --in-place");
     let is_suffix = |word: &str| word.is_empty() || among(word, ".bak .orig .tmp .backup .old");
@@ -39,6 +53,8 @@ fn sed(run: &mut Run) {
     if scripts.is_empty() && !run.has("-f --file") && !operands.is_empty() {
         scripts.push(operands.remove(0));
     }
+    let parsed = Script::read(&Value::join(&scripts, "\n").text);
+    let inserted = if run.has("-f --file") { UNKNOWN } else { &parsed.inserted };
     for path in &operands {
         if !in_place {
             run.read(path, false);
@@ -48,52 +64,21 @@ fn sed(run: &mut Run) {
             let content = run.read(path, false);
             run.shell.write(&path.with(format!("{}{suffix}", path.text)), &content, Write::Replace);
         }
-        run.edit_by(path, "", &Value::join(&scripts, "\n").text);
+        run.edit_by(path, "", inserted);
     }
-    scripts.iter().for_each(|script| sed_commands(run, script));
-}
-
-/// Finds the commands of a script that write a file, read one or run a program.
-fn sed_commands(run: &mut Run, script: &Value) {
-    let mut rest = script.text.as_str();
-    let past = |text: &'_ str, end: char| {
-        let mut escaped = false;
-        let closes = |c| (c == end && !escaped, escaped = c == '\\' && !escaped).0;
-        text.find(closes).map_or(text.len(), |at| at + end.len_utf8())
-    };
-    while let Some(command) = rest.chars().next() {
-        rest = rest.get(command.len_utf8()..).unwrap_or_default();
-        let skipped = match command {
-            '/' => past(rest, '/'),
-            crate::shell::value::HOLE => past(rest, '}'),
-            's' | 'y' | '\\' => {
-                let Some(end) = rest.chars().next() else { return };
-                let parts = if command == '\\' { 1 } else { 2 };
-                let flags = (0..parts).fold(end.len_utf8(), |at, _| at + past(rest.get(at..).unwrap_or_default(), end));
-                let after = rest.get(flags..).unwrap_or_default();
-                flags + after.len() - after.trim_start_matches(|c: char| command == 's' && "gpiImM0123456789".contains(c)).len()
-            }
-            ':' | 'b' | 't' | 'T' => rest.find([';', '\n']).unwrap_or(rest.len()),
-            'a' | 'i' | 'c' | '#' => past(rest, '\n'),
-            'w' | 'W' | 'r' | 'R' | 'e' => {
-                let line = rest.split('\n').next().unwrap_or_default();
-                let argument = script.with(line.trim());
-                match command {
-                    'e' if argument.text.is_empty() => run.opaque("dynamic", "sed runs the text that it reads", &[]),
-                    'e' => _ = run.start_script(&argument),
-                    'r' | 'R' => _ = run.read(&argument, false),
-                    _ => run.write(&argument, Write::Replace),
-                }
-                line.len()
-            }
-            _ => 0,
-        };
-        rest = rest.get(skipped..).unwrap_or_default();
+    for (command, argument) in parsed.outside {
+        let argument = Value { text: argument, flow: run.input.clone() };
+        match command {
+            'e' if argument.text.is_empty() => run.opaque("dynamic", "sed runs the text that it reads", &[]),
+            'e' => _ = run.start_script(&argument),
+            'r' | 'R' => _ = run.read(&argument, false),
+            _ => run.write(&argument, Write::Replace),
+        }
     }
 }
 
 fn awk(run: &mut Run) {
-    let mut operands = run.args.from(0);
+    let mut operands = run.args.rest(0);
     let mut script = Value::join(&run.args.values("-e --source"), "\n");
     if !run.has("-f --file -e --source") && !operands.is_empty() {
         script = operands.remove(0);
@@ -107,30 +92,44 @@ fn awk(run: &mut Run) {
     }
     // Code and strings alternate.
     let pieces: Vec<_> = script.text.split('"').collect();
-    let mut unclear = false;
+    let (mut unclear, mut printing) = (false, false);
     for pair in pieces.chunks(2) {
-        let (code, literal) = (pair.first().map_or("", |code| code.trim_end()), pair.get(1).map(|text| script.with(*text)));
-        let redirects = code.ends_with('>') && script.text.contains("print") && !code.rsplit([';', '{']).next().is_some_and(|last| last.contains("if"));
+        let (code, literal) =
+            (pair.first().map_or("", |code| code.trim_end()), pair.get(1).map(|text| script.with(*text)));
+        let statement = code.rsplit([';', '{', '}', '\n']).next().unwrap_or_default();
+        printing = statement.contains("print") || (printing && statement.len() == code.len());
+        let redirects = code.ends_with('>') && printing;
         match literal {
-            Some(path) if redirects => run.write(&path, if code.ends_with(">>") { Write::Append } else { Write::Replace }),
+            Some(path) if redirects => {
+                run.write(&path, if code.ends_with(">>") { Write::Append } else { Write::Replace })
+            }
             Some(command) if code.ends_with("system(") || (code.ends_with('|') && !code.ends_with("||")) => {
                 unclear = true;
                 run.start_script(&command);
             }
             _ => {}
         }
-        let prints_to = |statement: &str| statement.split_once("print").is_some_and(|(_, rest)| rest.contains('>') && !rest.contains(')') && !rest.ends_with('>'));
+        let prints_to = |statement: &str| {
+            statement
+                .split_once("print")
+                .is_some_and(|(_, rest)| rest.contains('>') && !rest.contains(')') && !rest.ends_with('>'))
+        };
         unclear |= code.contains("system(") || code.contains("getline") || code.split([';', '}', '\n']).any(prints_to);
     }
     if unclear {
-        let flow = run.shell.opaque_text("code", "the awk program runs commands or chooses files", &Value::join(run.words, " "));
+        let flow = run.shell.opaque_text(
+            "code",
+            "the awk program runs commands or chooses files",
+            &Value::join(run.words, " "),
+        );
         merge(&mut run.input, &flow);
     }
 }
 
 fn visual(run: &mut Run) {
-    run.args.from(0).iter().filter(|word| !word.text.starts_with('+')).for_each(|path| run.edit(path, ""));
-    let typed = run.args.operands.iter().filter(|word| word.text.starts_with('+')).cloned().chain(run.args.values("-c --cmd"));
+    run.args.rest(0).iter().filter(|word| !word.text.starts_with('+')).for_each(|path| run.edit(path, ""));
+    let typed =
+        run.args.operands.iter().filter(|word| word.text.starts_with('+')).cloned().chain(run.args.values("-c --cmd"));
     let commands = Value::join(&typed.chain(run.shell.stdin.clone()).collect::<Vec<_>>(), "\n");
     if commands.text.contains('!') || commands.text.contains("w ") {
         run.shell.opaque_text("code", "the editor is given commands", &commands);
@@ -138,7 +137,7 @@ fn visual(run: &mut Run) {
 }
 
 fn open(run: &mut Run) {
-    run.args.from(0).iter().filter(|word| word.text.contains("://")).for_each(|url| _ = run.fetch(url));
+    run.args.rest(0).iter().filter(|word| word.text.contains("://")).for_each(|url| _ = run.fetch(url));
 }
 
 fn patch(run: &mut Run) {
@@ -155,14 +154,18 @@ fn patch(run: &mut Run) {
 pub fn apply_diff(run: &mut Run, diff: &Value, strip: Option<usize>) {
     let diff = run.shell.load(diff);
     if is_blank(&diff.text) && !is_known(&diff.text) {
-        return run.opaque("dynamic", "the patch is not known, so neither are the files that it changes", &[diff.with("")]);
+        return run.opaque(
+            "dynamic",
+            "the patch is not known, so neither are the files that it changes",
+            &[diff.with("")],
+        );
     }
     let path = |name: &str| {
         let name = name.split('\t').next().unwrap_or_default().trim_end().trim_matches('"');
         let strip = strip.unwrap_or(usize::from(name.starts_with("a/") || name.starts_with("b/")));
         (name != "/dev/null").then(|| diff.with(name.splitn(strip.saturating_add(1), '/').last().unwrap_or(name)))
     };
-    let content = diff.with(crate::shell::value::UNKNOWN);
+    let content = diff.with(UNKNOWN);
     for (line, next) in diff.text.lines().zip(diff.text.lines().skip(1)) {
         if let Some((old, new)) = line.strip_prefix("--- ").zip(next.strip_prefix("+++ ")) {
             match (path(old), path(new)) {
@@ -171,8 +174,10 @@ pub fn apply_diff(run: &mut Run, diff: &Value, strip: Option<usize>) {
                 (_, new) => new.iter().for_each(|new| run.shell.write(new, &content, Write::Edit)),
             }
         } else if let Some((old, new)) = line.strip_prefix("rename from ").zip(next.strip_prefix("rename to ")) {
-            run.shell.transfer(&diff.with(old), &diff.with(new), crate::shell::files::Transfer::Move);
-        } else if let Some((_, name)) = line.rsplit_once(' ').filter(|_| line.starts_with("diff --git ") && next.starts_with("old mode")) {
+            run.shell.transfer(&diff.with(old), &diff.with(new), crate::shell::transfer::Transfer::Move);
+        } else if let Some((_, name)) =
+            line.rsplit_once(' ').filter(|_| line.starts_with("diff --git ") && next.starts_with("old mode"))
+        {
             path(name).iter().for_each(|path| run.shell.change(Action::Chmod, path, false, &[]));
         }
     }

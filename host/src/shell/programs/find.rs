@@ -1,28 +1,22 @@
-//! `find`, `fd` and `xargs`: programs that choose files and run a command on them.
+//! `find` and `fd`: programs that choose files and run a command on them.
 
-use super::variables::listed_input;
-use crate::shell::clauses::summarise;
+use super::xargs::replaced;
 use crate::shell::files::Write;
 use crate::shell::limits;
 use crate::shell::selection::{Search, Selection, Test};
-use crate::shell::table::Role::Read;
-use crate::shell::table::{Program, Run, gnu, program};
-use crate::shell::value::{UNKNOWN, Value, among, is_known};
+use crate::shell::table::{Program, Run, program};
+use crate::shell::value::{UNKNOWN, Value, among};
 
 pub const PROGRAMS: &[Program] = &[
     program("find gfind bfs").ordered().custom(find),
-    program("fd fdfind").valued("-e --extension -t --type -d --max-depth -E --exclude -S --size --changed-within -j").custom(fd),
-    gnu("xargs gxargs")
-        .valued("-I -J -n --max-args -P --max-procs -L -s --max-chars -d --delimiter -E -a --arg-file -R -S")
-        .joined("-i -l -e")
-        .ordered()
-        .custom(xargs),
-    program("parallel").valued("-j --jobs -n -N -I").options(&[("-a --arg-file", Read)]).dry("--dry-run").ordered().custom(parallel),
+    program("fd fdfind")
+        .valued("-e --extension -t --type -d --max-depth -E --exclude -S --size --changed-within -j")
+        .custom(fd),
 ];
 
 /// Tests that take one value and depend on more than a file's name.
-const MEASURES: &str = "-amin -anewer -atime -cmin -cnewer -ctime -fstype -gid -group -ilname -inum -iregex -links -lname \
-    -mmin -mtime -perm -regex -samefile -size -uid -used -user -xtype -Btime -flags";
+const MEASURES: &str = "-amin -anewer -atime -cmin -cnewer -ctime -fstype -gid -group -ilname -inum -iregex -links \
+    -lname -mmin -mtime -perm -regex -samefile -size -uid -used -user -xtype -Btime -flags";
 const SWITCHES: &str = "-depth -d -xdev -mount -follow -daystart -noleaf -ignore_readdir_race -true -quit -nowarn";
 
 enum Deed<'w> {
@@ -81,7 +75,9 @@ impl<'w> Expression<'w> {
                 self.nesting -= 1;
                 return test;
             }
-            "-name" | "-iname" => return Test::Name { pattern: self.take().into(), any_case: word == "-iname" },
+            "-name" | "-iname" => {
+                return Test::Name { pattern: self.take().into(), any_case: word == "-iname" };
+            }
             "-path" | "-wholename" | "-ipath" | "-iwholename" => {
                 return Test::Path { pattern: self.take().into(), any_case: word.starts_with("-i") };
             }
@@ -108,11 +104,15 @@ impl<'w> Expression<'w> {
             "-print" | "-print0" | "-ls" => Deed::Print { whole_path: word != "-ls" },
             "-printf" => Deed::Print { whole_path: among(self.take(), r"%p\n %p\0") },
             "-fprint" | "-fprint0" | "-fls" | "-fprintf" => {
-                let Some(file) = self.rest.split_off_first() else { return Test::True };
+                let Some(file) = self.rest.split_off_first() else {
+                    return Test::True;
+                };
                 Deed::Save(file)
             }
             "-exec" | "-execdir" | "-ok" | "-okdir" => {
-                let (argv, rest) = self.rest.split_at(self.rest.iter().position(|word| among(&word.text, "; +")).unwrap_or(self.rest.len()));
+                let (argv, rest) = self
+                    .rest
+                    .split_at(self.rest.iter().position(|word| among(&word.text, "; +")).unwrap_or(self.rest.len()));
                 self.rest = rest.get(1..).unwrap_or_default();
                 Deed::Run { argv, in_folder: word.ends_with("dir") }
             }
@@ -131,15 +131,21 @@ impl<'w> Expression<'w> {
 }
 
 fn find(run: &mut Run) {
-    let words = run.words.get(run.words.iter().take_while(|word| among(&word.text, "-H -L -P -E -x -s --")).count()..).unwrap_or_default();
-    let (starts, words) = words.split_at(words.iter().take_while(|word| !word.text.starts_with(['-', '(', '!'])).count());
+    let words = run
+        .words
+        .get(run.words.iter().take_while(|word| among(&word.text, "-H -L -P -E -x -s --")).count()..)
+        .unwrap_or_default();
+    let (starts, words) =
+        words.split_at(words.iter().take_while(|word| !word.text.starts_with(['-', '(', '!'])).count());
     let starts = if starts.is_empty() { vec![Value::new(".")] } else { starts.to_vec() };
     let mut output = Value::default();
     for wanted in 0.. {
         let (expression, mut test) = Expression::read(words, wanted);
         let implied = Deed::Print { whole_path: true };
         let deed = match expression.deeds.get(wanted) {
-            _ if !run.shell.record.spend(words.iter().map(Value::size).sum::<usize>() * starts.len()) => break,
+            _ if !run.shell.record.spend(words.iter().map(Value::size).sum::<usize>() * starts.len()) => {
+                break;
+            }
             Some(deed) => deed,
             None if wanted == 0 => {
                 test = Test::All(vec![test, Test::Chosen]);
@@ -151,11 +157,17 @@ fn find(run: &mut Run) {
         // What is empty holds nothing that could be lost.
         let only = if test.implies(&|test| matches!(test, Test::Empty)) { vec!["empty"] } else { Vec::new() };
         for start in &starts {
-            let search = Search { start: start.text.clone(), test: test.clone(), depths: expression.depths.0..=expression.depths.1 };
+            let search = Search {
+                start: start.text.clone(),
+                test: test.clone(),
+                depths: expression.depths.0..=expression.depths.1,
+            };
             let selection = Selection { names: names.clone(), only: only.clone(), search: Some(search), spelled: None };
             let found = start.with(run.shell.select(&start.text, selection));
             match deed {
-                Deed::Print { whole_path } => output.push(&found.with(format!("{}\n", if *whole_path { &found.text } else { UNKNOWN }))),
+                Deed::Print { whole_path } => {
+                    output.push(&found.with(format!("{}\n", if *whole_path { &found.text } else { UNKNOWN })))
+                }
                 // It takes a folder only once that is empty, which it is if no test holds its files back.
                 Deed::Delete => run.shell.delete(&found, names.is_empty()),
                 Deed::Save(file) => run.write(file, Write::Replace),
@@ -180,17 +192,6 @@ fn run_on(run: &mut Run, argv: &[Value], found: &Value, below: Option<&Value>) -
     outcome.output
 }
 
-fn replaced(run: &mut Run, argv: &[Value], mark: &str, item: &Value) -> Vec<Value> {
-    let mut replace = |word: &Value| {
-        let count = if mark.is_empty() { 0 } else { word.text.matches(mark).count() };
-        if count == 0 || !run.shell.record.spend(count * item.size()) {
-            return word.clone();
-        }
-        Value::join([&word.with(word.text.replace(mark, &item.text)), &item.with("")], "")
-    };
-    argv.iter().map(&mut replace).collect()
-}
-
 fn fd(run: &mut Run) {
     let runs = run.words.iter().position(|word| among(&word.text, "-x --exec -X --exec-batch"));
     let mut argv = runs.and_then(|at| run.words.get(at + 1..)).unwrap_or_default().to_vec();
@@ -198,11 +199,13 @@ fn fd(run: &mut Run) {
     let own = run.args.operands.iter().take_while(|word| argv.first().is_none_or(|program| program.text != word.text));
     let own: Vec<_> = own.cloned().collect();
     let pattern = own.first().map_or("", |pattern| &pattern.text).replace("\\.", ".");
-    let mut names: Vec<_> = run.args.values("-e --extension").iter().map(|end| format!("*.{}", end.text.trim_start_matches('.'))).collect();
+    let mut names: Vec<_> =
+        run.args.values("-e --extension").iter().map(|end| format!("*.{}", end.text.trim_start_matches('.'))).collect();
     let literal = pattern.trim_start_matches('^').trim_end_matches('$');
     if run.has("-g --glob") {
         names = vec![pattern.clone()];
-    } else if names.is_empty() && literal.len() > 1 && literal.chars().all(|c| c.is_alphanumeric() || "._-".contains(c)) {
+    } else if names.is_empty() && literal.len() > 1 && literal.chars().all(|c| c.is_alphanumeric() || "._-".contains(c))
+    {
         names.push(format!("*{literal}*"));
     }
     if !argv.is_empty() && !argv.iter().any(|word| word.text.contains("{}")) {
@@ -210,64 +213,13 @@ fn fd(run: &mut Run) {
     }
     let mut output = Value::default();
     for start in own.get(1..).filter(|starts| !starts.is_empty()).unwrap_or(&[Value::new(".")]) {
-        let found = start.with(run.shell.select(&start.text, Selection { names: names.clone(), ..Selection::default() }));
-        output.push(&if argv.is_empty() { found.with(format!("{}\n", found.text)) } else { run_on(run, &argv, &found, None) });
+        let found =
+            start.with(run.shell.select(&start.text, Selection { names: names.clone(), ..Selection::default() }));
+        output.push(&if argv.is_empty() {
+            found.with(format!("{}\n", found.text))
+        } else {
+            run_on(run, &argv, &found, None)
+        });
     }
     run.output = Some(output);
-}
-
-fn xargs(run: &mut Run) {
-    let argv = run.args.from(0);
-    if argv.is_empty() {
-        return super::text::pass_some_lines(run);
-    }
-    let from_file = run.args.value("-a --arg-file").map(|file| run.read(&file, false));
-    let outer = from_file.map(|list| run.shell.stdin.replace(list));
-    let input = listed_input(run);
-    let mark = run.args.value("-I -J -i --replace").map(|mark| mark.text).filter(|mark| !mark.is_empty());
-    let mark = mark.or_else(|| run.has("-i --replace").then(|| "{}".into()));
-    let by_line = mark.is_some() || run.has("-0 --null -d --delimiter");
-    let items: Vec<String> = match shlex::split(&input.text).filter(|_| !by_line && is_known(&input.text)) {
-        Some(items) => items,
-        None => input.text.split(|c: char| c == '\n' || (!by_line && c.is_whitespace())).filter(|item| !item.is_empty()).map(Into::into).collect(),
-    };
-    if run.shell.record.spend(items.len() * input.with("").size()) {
-        run.step_aside();
-        let one_each = run.args.value("-n --max-args -L").is_some_and(|count| count.text == "1");
-        run_each(run, &argv, items.iter().map(|item| input.with(item)).collect(), mark.as_deref(), one_each);
-    }
-    if let Some(outer) = outer {
-        run.shell.stdin = outer;
-    }
-}
-
-fn run_each(run: &mut Run, argv: &[Value], items: Vec<Value>, mark: Option<&str>, one_each: bool) {
-    let (stdin, items) = (run.shell.stdin.take(), summarise(items));
-    let mut output = Value::default();
-    let batch = if mark.is_some() || one_each { 1 } else { items.len().max(1) };
-    for items in items.chunks(batch).chain(items.is_empty().then_some(&[][..])) {
-        let argv = match (mark, items) {
-            (Some(mark), [item]) => replaced(run, argv, mark, item),
-            (Some(_), _) => continue,
-            _ => [argv, items].concat(),
-        };
-        output.push(&run.start(|shell| shell.run(&argv)).output);
-        if !run.shell.record.step() {
-            break;
-        }
-    }
-    run.shell.stdin = stdin;
-    run.output = Some(output);
-}
-
-fn parallel(run: &mut Run) {
-    let operands = run.args.from(0);
-    let mut parts = operands.split(|word| word.text == ":::");
-    let (command, mut items) = (Value::join(parts.next().unwrap_or_default(), " "), parts.flatten().cloned().collect::<Vec<_>>());
-    if items.is_empty() {
-        let input = listed_input(run);
-        items = input.text.lines().take(limits::COMMANDS + 1).map(|line| input.with(line)).collect();
-    }
-    let script = if command.text.contains("{}") { command } else { command.with(format!("{} {{}}", command.text)) };
-    run_each(run, &[Value::new("sh"), Value::new("-c"), script], items, Some("{}"), true);
 }

@@ -6,45 +6,60 @@ use crate::shell::table::Role::{self, Read, Text};
 use crate::shell::table::{Program, Run, program};
 use crate::shell::value::{Value, among};
 
-const TEXTS: &str = "-R --repo -t --title -b --body -B --base -H --head -l --label -a --assignee -r --reviewer -m --milestone \
-    --message -d --desc --description -n --notes --add-label --remove-label -q --jq --json --template -L --limit -S --search \
-    --state --comment --subject --filename --target --ref --env --org -f --raw-field";
+const TEXTS: &str = "-R --repo -t --title -b --body -B --base -H --head -l --label -a --assignee -r --reviewer -m \
+    --milestone --message -d --desc --description -n --notes --add-label --remove-label -q --jq --json --template -L \
+    --limit -S --search --state --comment --subject --filename --target --ref --env --org -f --raw-field";
 
 const ASK: Program = program("list ls view status diff checks watch get check trace").custom(ask);
 const TELL: Program = program(
-    "create new edit update comment note review approve merge close reopen ready lock unlock pin unpin transfer develop run \
-     rerun cancel enable disable fork sync rename archive set delete remove update-branch retry",
+    "create new edit update comment note review approve merge close reopen ready lock unlock pin \
+             unpin transfer develop run rerun cancel enable disable fork sync rename archive set delete \
+             remove update-branch retry",
 )
 .valued(TEXTS)
 .options(&[("-F --body-file --notes-file --env-file", Read)])
 .dry("--dry-run")
 .custom(tell);
-const DOWNLOAD: Program = program("download").valued("-p --pattern -n --name -R --repo -D --dir -O --output").custom(download);
+const DOWNLOAD: Program =
+    program("download").valued("-p --pattern -n --name -R --repo -D --dir -O --output").custom(download);
 
-const VERBS: &[Program] = &[
-    program("pr mr issue run workflow label project cache variable secret ruleset ci").valued("-R --repo").verbs(&[ASK, TELL, DOWNLOAD, program("checkout co").custom(ask)]),
-    program("repo").verbs(&[
-        program("delete").custom(|run| run.destroy("repository", run.args.word(0).to_owned().as_str())),
-        program("clone").custom(clone),
-        program("set-default"),
-        program("create").valued(TEXTS).options(&[("-s --source", Text)]).custom(create_repository),
-        ASK,
-        TELL,
-    ]),
-    program("release").verbs(&[
-        program("delete delete-asset").custom(|run| run.destroy("release", run.args.word(0).to_owned().as_str())),
-        TELL.named("create upload").custom(upload_assets),
-        ASK,
-        TELL,
-        DOWNLOAD,
-    ]),
-    program("gist snippet").verbs(&[program("create new").valued("-d --desc -f --filename -t --title").operands(&[Read]).custom(tell), ASK, TELL]),
-    program("ssh-key gpg-key").verbs(&[program("add").valued("-t --title").operands(&[Read]).custom(tell), ASK]),
-    program("search status browse").custom(ask),
-    program("api").valued("-X --method -f --raw-field -F --field -H --header -q --jq -t --template --hostname --cache -p").options(&[("--input", Role::Read)]).custom(api),
-    program("auth").verbs(&[program("token").custom(|run| run.read_environment("GH_TOKEN")), program("status login logout refresh switch setup-git")]),
-    program("config alias completion version help"),
-];
+const VERBS: &[Program] =
+    &[
+        program("pr mr issue run workflow label project cache variable secret ruleset ci")
+            .valued("-R --repo")
+            .verbs(&[ASK, TELL, DOWNLOAD, program("checkout co").custom(ask)]),
+        program("repo").verbs(&[
+            program("delete").custom(|run| run.destroy("repository", run.args.word(0).to_owned().as_str())),
+            program("clone").custom(clone),
+            program("set-default"),
+            program("create").valued(TEXTS).options(&[("-s --source", Text)]).custom(create_repository),
+            ASK,
+            TELL,
+        ]),
+        program("release").verbs(&[
+            program("delete delete-asset").custom(|run| run.destroy("release", run.args.word(0).to_owned().as_str())),
+            TELL.named("create upload").custom(upload_assets),
+            ASK,
+            TELL,
+            DOWNLOAD,
+        ]),
+        program("gist snippet").verbs(&[
+            program("create new").valued("-d --desc -f --filename -t --title").operands(&[Read]).custom(tell),
+            ASK,
+            TELL,
+        ]),
+        program("ssh-key gpg-key").verbs(&[program("add").valued("-t --title").operands(&[Read]).custom(tell), ASK]),
+        program("search status browse").custom(ask),
+        program("api")
+            .valued("-X --method -f --raw-field -F --field -H --header -q --jq -t --template --hostname --cache -p")
+            .options(&[("--input", Role::Read)])
+            .custom(api),
+        program("auth").verbs(&[
+            program("token").custom(|run| run.read_environment("GH_TOKEN")),
+            program("status login logout refresh switch setup-git"),
+        ]),
+        program("config alias completion version help"),
+    ];
 
 pub const PROGRAMS: &[Program] = &[program("gh glab").valued("-R --repo").verbs(VERBS)];
 
@@ -76,7 +91,10 @@ fn download(run: &mut Run) {
 fn clone(run: &mut Run) {
     ask(run);
     let folder = run.args.operands.get(1).filter(|_| run.args.dashes != Some(1)).cloned();
-    super::git::check_out_into(run, &folder.unwrap_or_else(|| Value::new(crate::shell::value::base_name(run.args.word(0)))));
+    super::git::check_out_into(
+        run,
+        &folder.unwrap_or_else(|| Value::new(crate::shell::value::base_name(run.args.word(0)))),
+    );
 }
 
 fn create_repository(run: &mut Run) {
@@ -87,7 +105,7 @@ fn create_repository(run: &mut Run) {
 }
 
 fn upload_assets(run: &mut Run) {
-    for asset in run.args.from(1) {
+    for asset in run.args.rest(1) {
         run.read(&asset.with(asset.text.split('#').next().unwrap_or_default()), false);
     }
     tell(run);
@@ -100,7 +118,8 @@ fn api(run: &mut Run) {
     }
     let path = run.args.word(0).trim_matches('/').to_owned();
     let method = run.args.value("-X --method").map(|method| method.text.to_uppercase());
-    let is_query = path == "graphql" && !run.has("--input") && !fields.iter().any(|field| field.text.contains("mutation"));
+    let is_query =
+        path == "graphql" && !run.has("--input") && !fields.iter().any(|field| field.text.contains("mutation"));
     match (method.as_deref(), path.split('/').collect::<Vec<_>>().as_slice()) {
         (Some("DELETE"), ["repos", owner, name]) => run.destroy("repository", &format!("{owner}/{name}")),
         (Some("DELETE"), ["repos", _, _, "git", "refs", "heads", branch @ ..]) => {

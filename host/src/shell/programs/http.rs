@@ -2,7 +2,7 @@
 
 use crate::call::{Action, Effect, Target, TargetKind};
 use crate::shell::files::{Write, with_data};
-use crate::shell::mention::url_effect;
+use crate::shell::mention::{carried, url_effect};
 use crate::shell::table::Role::{self, Credential};
 use crate::shell::table::{Program, Run, gnu, program};
 use crate::shell::value::{UNKNOWN, Value, among, base_name, merge};
@@ -14,25 +14,39 @@ pub const PROGRAMS: &[Program] = &[
     gnu("curl curlie")
         .whole("--head --get --remote-name --location --compressed --ssl --fail --proxy-basic --netrc")
         .valued(
-            "-d --data --data-ascii --data-binary --data-urlencode --json --url-query --data-raw -F --form --form-string \
-             -T --upload-file -H --header -X --request -u --user --oauth2-bearer -A --user-agent -e --referer -b --cookie \
-             -o --output --output-dir --url -m --max-time --connect-timeout --retry --retry-delay --retry-max-time -w \
-             --write-out -x --proxy -U --proxy-user -r --range -C --continue-at --max-redirs --limit-rate --resolve \
-             --connect-to --interface --proto --noproxy --unix-socket -z --time-cond -Y -y --max-filesize --aws-sigv4 \
+            "-d --data --data-ascii --data-binary --data-urlencode --json --url-query --data-raw -F --form \
+             --form-string -T --upload-file -H --header -X --request -u --user --oauth2-bearer -A \
+             --user-agent -e --referer -b --cookie -o --output --output-dir --url -m --max-time \
+             --connect-timeout --retry --retry-delay --retry-max-time -w --write-out -x --proxy -U \
+             --proxy-user -r --range -C --continue-at --max-redirs --limit-rate --resolve --connect-to \
+             --interface --proto --noproxy --unix-socket -z --time-cond -Y -y --max-filesize --aws-sigv4 \
              --mail-from --mail-rcpt --cacert --capath --ciphers -K --config -Q --quote --variable",
         )
-        .options(&[("-E --cert --key --netrc-file", Credential), ("-D --dump-header -c --cookie-jar --trace --trace-ascii --stderr", Role::Write)])
+        .options(&[
+            ("-E --cert --key --netrc-file", Credential),
+            ("-D --dump-header -c --cookie-jar --trace --trace-ascii --stderr", Role::Write),
+        ])
         .custom(curl),
     gnu("wget wget2")
         .valued(
-            "-O --output-document -P --directory-prefix --post-data --post-file --body-data --body-file --method --header \
-             -U --user-agent -t --tries -T --timeout -w --wait -l --level -A --accept -R --reject -e --execute --user \
-             --password --http-user --http-password --referer -i --input-file --limit-rate -D --domains -Q -n",
+            "-O --output-document -P --directory-prefix --post-data --post-file --body-data --body-file \
+             --method --header -U --user-agent -t --tries -T --timeout -w --wait -l --level -A --accept -R \
+             --reject -e --execute --user --password --http-user --http-password --referer -i --input-file \
+             --limit-rate -D --domains -Q -n",
         )
-        .options(&[("-o --output-file --save-cookies", Role::Write), ("-a --append-output", Role::Append), ("--certificate --private-key --load-cookies", Credential)])
+        .options(&[
+            ("-o --output-file --save-cookies", Role::Write),
+            ("-a --append-output", Role::Append),
+            ("--certificate --private-key --load-cookies", Credential),
+        ])
         .custom(wget),
-    program("http https xh xhs").valued("-a --auth -A --auth-type -o --output --raw -p --print --timeout --session --verify").custom(httpie),
-    program("aria2c axel").valued("-x -s -n -j").options(&[("-o --out", Role::Write), ("-d --dir", Role::Fill)]).operands(&[Role::Url]),
+    program("http https xh xhs")
+        .valued("-a --auth -A --auth-type -o --output --raw -p --print --timeout --session --verify")
+        .custom(httpie),
+    program("aria2c axel")
+        .valued("-x -s -n -j")
+        .options(&[("-o --out", Role::Write), ("-d --dir", Role::Fill)])
+        .operands(&[Role::Url]),
     program("lynx w3m links elinks").single_dash().operands(&[Role::Url]),
 ];
 
@@ -57,7 +71,9 @@ impl Request {
 
     pub fn header(&mut self, header: Value) {
         let name = header.text.split(':').next().unwrap_or_default().to_ascii_lowercase();
-        let authenticates = ["authorization", "token", "api-key", "apikey", "api_key", "cookie", "x-auth"].iter().any(|part| name.contains(part));
+        let authenticates = ["authorization", "token", "api-key", "apikey", "api_key", "cookie", "x-auth"]
+            .iter()
+            .any(|part| name.contains(part));
         match () {
             () if authenticates => self.credentials.push(header),
             () if among(&name, "content-type accept") && header.flow.is_empty() => {}
@@ -77,33 +93,42 @@ impl Request {
             run.shell.record.add(Effect::new(Action::UseCredential, target), &Value::join(&self.credentials, "").flow);
         }
         let mut data = Value::join(&self.data, "\n");
-        merge(&mut data.flow, &url.flow);
+        merge(&mut data.flow, carried(url));
         Value::unknown(run.shell.record.add(with_data(effect, &data.text), &data.flow))
     }
 }
 
 /// `text` with the content of the file that follows `mark` in place of its name.
 fn with_file(run: &mut Run, text: &Value, mark: Option<usize>) -> Value {
-    let Some((name, file)) = mark.and_then(|at| Some((text.text.get(..at)?, text.text.get(at + 1..)?))) else { return text.clone() };
+    let Some((name, file)) = mark.and_then(|at| Some((text.text.get(..at)?, text.text.get(at + 1..)?))) else {
+        return text.clone();
+    };
     let file = file.split(';').next().unwrap_or_default().trim_matches('"');
     Value::join([&text.with(name), &run.shell.read(&text.with(file), false)], "")
 }
 
 fn curl(run: &mut Run) {
-    let mut request = Request { credentials: run.args.values("-u --user --oauth2-bearer -b --cookie"), ..Request::default() };
+    let mut request =
+        Request { credentials: run.args.values("-u --user --oauth2-bearer -b --cookie"), ..Request::default() };
     request.data = run.args.values("-A --user-agent -e --referer");
     for data in run.args.values(CURL_DATA) {
         let named = run.has("--data-urlencode --url-query") && !data.text.contains('=');
         request.body(with_file(run, &data, data.text.find('@').filter(|at| *at == 0 || named)));
     }
     for field in run.args.values("-F --form") {
-        let mark = field.text.find('=').map(|at| at + 1).filter(|at| field.text.get(*at..).is_some_and(|rest| rest.starts_with(['@', '<'])));
+        let mark = field
+            .text
+            .find('=')
+            .map(|at| at + 1)
+            .filter(|at| field.text.get(*at..).is_some_and(|rest| rest.starts_with(['@', '<'])));
         request.body(with_file(run, &field, mark));
     }
     run.args.values("--data-raw --form-string").into_iter().for_each(|data| request.body(data));
     request.sends &= !run.has("-G --get");
     for file in run.args.values("-T --upload-file") {
-        for name in file.text.trim_start_matches('{').trim_end_matches('}').split(',').take(crate::shell::limits::EFFECTS + 1) {
+        for name in
+            file.text.trim_start_matches('{').trim_end_matches('}').split(',').take(crate::shell::limits::EFFECTS + 1)
+        {
             request.body(run.shell.read(&file.with(if name == "." { "-" } else { name }), false));
         }
     }
@@ -117,10 +142,12 @@ fn curl(run: &mut Run) {
     let folder = run.args.value("--output-dir").unwrap_or_default();
     let mut files = run.args.values("-o --output").into_iter();
     let mut output = Value::default();
-    for url in [run.args.from(0), run.args.values("--url")].concat() {
+    for url in [run.args.rest(0), run.args.values("--url")].concat() {
         let reply = request.make(run, &url);
         match files.next().or_else(|| run.has("-O --remote-name --remote-name-all").then(|| remote_name(&url))) {
-            Some(file) if !among(&file.text, "- /dev/stdout") => run.shell.write(&folder.child(&file.text), &reply, Write::Replace),
+            Some(file) if !among(&file.text, "- /dev/stdout") => {
+                run.shell.write(&folder.child(&file.text), &reply, Write::Replace)
+            }
             _ => output.push(&reply),
         }
     }
@@ -141,7 +168,7 @@ fn wget(run: &mut Run) {
     run.args.values("--post-file --body-file").iter().for_each(|file| request.body(run.shell.read(file, false)));
     run.args.values("--header").into_iter().for_each(|header| request.header(header));
     request.method(run.args.value("--method"));
-    let mut urls = run.args.from(0);
+    let mut urls = run.args.rest(0);
     urls.extend(run.args.value("-i --input-file").map(|list| run.shell.read(&list, false).with(UNKNOWN)));
     let folder = run.args.value("-P --directory-prefix").unwrap_or_default();
     let mut output = Value::default();
@@ -159,12 +186,13 @@ fn wget(run: &mut Run) {
 
 fn httpie(run: &mut Run) {
     let mut request = Request { credentials: run.args.values("-a --auth"), ..Request::default() };
-    let mut operands = run.args.from(0).into_iter().peekable();
+    let mut operands = run.args.rest(0).into_iter().peekable();
     request.method(operands.next_if(|word| among(&word.text.to_uppercase(), METHODS)));
     let Some(url) = operands.next() else { return };
     for item in operands {
         let (name, rest) = item.text.split_at(item.text.find([':', '=', '@']).unwrap_or(0));
-        let file = ["@", "=@", ":=@"].iter().find(|mark| rest.starts_with(**mark)).map(|mark| name.len() + mark.len() - 1);
+        let file =
+            ["@", "=@", ":=@"].iter().find(|mark| rest.starts_with(**mark)).map(|mark| name.len() + mark.len() - 1);
         match () {
             () if rest.starts_with("==") => request.data.push(item),
             () if rest.starts_with(':') && !rest.starts_with(":=") => request.header(item),
@@ -172,7 +200,8 @@ fn httpie(run: &mut Run) {
         }
     }
     run.args.values("--raw").into_iter().chain(run.shell.stdin.clone()).for_each(|body| request.body(body));
-    let reply = request.make(run, &if url.text.starts_with(':') { url.with(format!("localhost{}", url.text)) } else { url });
+    let reply =
+        request.make(run, &if url.text.starts_with(':') { url.with(format!("localhost{}", url.text)) } else { url });
     match run.args.value("-o --output") {
         Some(file) => run.shell.write(&file, &reply, Write::Replace),
         None => run.output = Some(reply),

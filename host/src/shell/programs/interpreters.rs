@@ -6,8 +6,8 @@ use crate::shell::table::Role::{self, Read};
 use crate::shell::table::{Program, Run, program};
 use crate::shell::value::{Value, among, is_blank};
 
-pub const NODE_OPTIONS: &str = "-e --eval -p --print -r --require --import --loader --input-type --env-file --filter -F \
-    --max-old-space-size --test-name-pattern --registry --tag --access";
+pub const NODE_OPTIONS: &str = "-e --eval -p --print -r --require --import --loader --input-type --env-file --filter \
+    -F --max-old-space-size --test-name-pattern --registry --tag --access";
 
 pub const PROGRAMS: &[Program] = &[
     program("python pypy py ipython").valued("-W -X").ordered().custom(python),
@@ -15,7 +15,10 @@ pub const PROGRAMS: &[Program] = &[
     program("perl").valued("-e -E -I").joined("-i -M -m -F -C -x").custom(perl),
     program("ruby").valued("-e -I -r").joined("-i -F -W -x").custom(perl),
     program("php").valued("-r -d -c -f -S -t").ordered().custom(php),
-    program("lua luajit rscript julia osascript groovy elixir tclsh expect").valued("-e -c").ordered().custom(|run| interpret(run, Language::Other, "-e -c")),
+    program("lua luajit rscript julia osascript groovy elixir tclsh expect")
+        .valued("-e -c")
+        .ordered()
+        .custom(|run| interpret(run, Language::Other, "-e -c")),
     program("java").single_dash().valued("-cp -classpath -jar -m").ordered().custom(java),
     // Modules of Python's library, as `python -m` runs them.
     program("json.tool").valued("--indent").operands(&[Read, Role::Write]),
@@ -25,7 +28,7 @@ pub const PROGRAMS: &[Program] = &[
 
 /// Runs the code of the `inline` options, or else of the first operand, or else of standard input.
 fn interpret(run: &mut Run, language: Language, inline: &str) {
-    let (pieces, operands) = (run.args.values(inline), run.args.from(0));
+    let (pieces, operands) = (run.args.values(inline), run.args.rest(0));
     if !pieces.is_empty() {
         return code::run(run, language, &Value::join(&pieces, "\n"), &operands);
     }
@@ -36,7 +39,11 @@ fn run_operands(run: &mut Run, language: Language, operands: &[Value]) {
     match operands.split_first() {
         Some((path, arguments)) if path.text != "-" => {
             let content = script_file(run, path);
-            if is_blank(&content.text) && !path.text.starts_with("/dev/") { unread(run, path, arguments) } else { code::run(run, language, &content, arguments) }
+            if is_blank(&content.text) && !path.text.starts_with("/dev/") {
+                unread(run, path, arguments)
+            } else {
+                code::run(run, language, &content, arguments)
+            }
         }
         _ => match run.shell.stdin.take() {
             Some(text) => {
@@ -57,11 +64,21 @@ fn python(run: &mut Run) {
             words.split_off_first();
         }
         let letters = word.text.trim_start_matches(|c| "-bBdEiIOqsSuvx".contains(c));
-        let Some((mode @ ("c" | "m"), joined)) = letters.split_at_checked(1).filter(|_| !word.text.starts_with("--")) else { continue };
-        let Some(value) = (!joined.is_empty()).then(|| word.with(joined)).or_else(|| words.split_off_first().cloned()) else { return };
-        return if mode == "c" { code::run(run, Language::Python, &value, words) } else { run.wrap(&[&[value], words].concat()) };
+        let Some((mode @ ("c" | "m"), joined)) = letters.split_at_checked(1).filter(|_| !word.text.starts_with("--"))
+        else {
+            continue;
+        };
+        let Some(value) = (!joined.is_empty()).then(|| word.with(joined)).or_else(|| words.split_off_first().cloned())
+        else {
+            return;
+        };
+        return if mode == "c" {
+            code::run(run, Language::Python, &value, words)
+        } else {
+            run.wrap(&[&[value], words].concat())
+        };
     }
-    match run.args.from(0) {
+    match run.args.rest(0) {
         operands if run.args.word(0).ends_with("manage.py") => run.wrap(&operands),
         operands => run_operands(run, Language::Python, &operands),
     }
@@ -74,37 +91,48 @@ pub fn run_in_environment(run: &mut Run) {
         first if first.ends_with(".py") || first == "-" => &["python"],
         _ => &[],
     };
-    run.wrap(&lead.iter().map(|word| Value::new(*word)).chain(run.args.from(0)).collect::<Vec<_>>());
+    run.wrap(&lead.iter().map(|word| Value::new(*word)).chain(run.args.rest(0)).collect::<Vec<_>>());
 }
 
 pub fn node(run: &mut Run) {
     if run.has("-c --check") {
-        run.read_all(&run.args.from(0), false);
+        run.read_all(&run.args.rest(0), false);
     } else if run.has("--test") {
-        run.args.from_or(0, ".").iter().for_each(|path| _ = script_file(run, path));
+        run.args.rest_or(0, ".").iter().for_each(|path| _ = script_file(run, path));
     } else if run.args.value("-p").is_some_and(|code| among(&code.text, "e -e")) {
         // `-pe CODE`
-        code::run(run, Language::JavaScript, &run.args.operands.first().cloned().unwrap_or_default(), &run.args.from(1));
+        code::run(
+            run,
+            Language::JavaScript,
+            &run.args.operands.first().cloned().unwrap_or_default(),
+            &run.args.rest(1),
+        );
     } else {
         interpret(run, Language::JavaScript, "-e --eval -p --print");
     }
 }
 
 pub fn deno_eval(run: &mut Run) {
-    code::run(run, Language::JavaScript, &run.args.operands.first().cloned().unwrap_or_default(), &run.args.from(1));
+    code::run(run, Language::JavaScript, &run.args.operands.first().cloned().unwrap_or_default(), &run.args.rest(1));
 }
 
 /// Perl and Ruby, which can also filter files or edit them in place.
 fn perl(run: &mut Run) {
     let script = Value::join(&run.args.values("-e -E"), "\n");
     if run.has("-c") && script.text.is_empty() {
-        return run.read_all(&run.args.from(0), false);
+        return run.read_all(&run.args.rest(0), false);
     }
     if !run.has("-i -p -n") {
         return interpret(run, Language::Other, "-e -E");
     }
     let suffix = run.args.value("-i").unwrap_or_default().text;
-    for path in run.args.from(usize::from(script.text.is_empty())) {
+    // A substitution reads as in sed. Of any other code, all may be put in.
+    let inserted = if script.text.starts_with('s') {
+        super::sed::Script::read(&script.text).inserted
+    } else {
+        script.text.clone()
+    };
+    for path in run.args.rest(usize::from(script.text.is_empty())) {
         if !suffix.is_empty() || !run.has("-i") {
             run.read(&path, false);
         }
@@ -112,7 +140,7 @@ fn perl(run: &mut Run) {
             run.write(&path.with(format!("{}{suffix}", path.text)), crate::shell::files::Write::Replace);
         }
         if run.has("-i") {
-            run.edit_by(&path, "", &script.text);
+            run.edit_by(&path, "", &inserted);
         }
     }
     // Substituting and printing touch nothing else.
@@ -124,8 +152,8 @@ fn perl(run: &mut Run) {
 
 fn php(run: &mut Run) {
     match run.args.word(0) {
-        _ if run.has("-l") => run.read_all(&run.args.from(0), false),
-        script if script.ends_with("artisan") || script.ends_with("bin/console") => run.wrap(&run.args.from(0)),
+        _ if run.has("-l") => run.read_all(&run.args.rest(0), false),
+        script if script.ends_with("artisan") || script.ends_with("bin/console") => run.wrap(&run.args.rest(0)),
         _ => interpret(run, Language::Other, "-r"),
     }
 }

@@ -18,16 +18,17 @@ pub const PROGRAMS: &[Program] = &[
     gnu("grep egrep fgrep ggrep zgrep")
         .whole("--color --colour --binary --null --line-number")
         .valued(
-            "-e --regexp -m --max-count -A --after-context -B --before-context -C --context -d --directories -D \
-             --include --exclude --exclude-dir --exclude-from --label --binary-files",
+            "-e --regexp -m --max-count -A --after-context -B --before-context -C --context -d --directories \
+             -D --include --exclude --exclude-dir --exclude-from --label --binary-files",
         )
         .options(&[("-f --file", Read)])
         .custom(|run| search(run, run.has("-r -R --recursive --dereference-recursive"))),
     program("rg ag ack ugrep")
         .valued(
-            "-e --regexp -m --max-count -A --after-context -B --before-context -C --context -g --glob --iglob -t --type \
-             -T --type-not --type-add -j --threads -M --max-columns -d --max-depth --max-filesize -r --replace -E \
-             --encoding --color --colors --sort --sortr --ignore --ignore-file --ignore-dir -G --engine",
+            "-e --regexp -m --max-count -A --after-context -B --before-context -C --context -g --glob --iglob \
+             -t --type -T --type-not --type-add -j --threads -M --max-columns -d --max-depth --max-filesize \
+             -r --replace -E --encoding --color --colors --sort --sortr --ignore --ignore-file --ignore-dir \
+             -G --engine",
         )
         .options(&[("-f --file", Read), ("--pre", Role::Script)])
         .custom(|run| search(run, true)),
@@ -40,14 +41,16 @@ fn list(run: &mut Run) {
         return;
     }
     let mut lines = String::new();
-    for path in run.args.from_or(0, ".") {
-        let is_folder = !run.has("-d") && run.shell.place(&path.text, Last::Followed).is_some_and(|place| place.node == Node::Folder);
+    for path in run.args.rest_or(0, ".") {
+        let is_folder = !run.has("-d")
+            && run.shell.place(&path.text, Last::Followed).is_some_and(|place| place.node == Node::Folder);
         if !is_folder {
             lines.extend([&path.text, "\n"]);
             continue;
         }
         let hidden = Test::Not(Box::new(Test::Name { pattern: ".*".into(), any_case: false }));
-        let test = if run.has("-a -A --all --almost-all") { Test::Chosen } else { Test::All(vec![hidden, Test::Chosen]) };
+        let test =
+            if run.has("-a -A --all --almost-all") { Test::Chosen } else { Test::All(vec![hidden, Test::Chosen]) };
         let search = Some(Search { start: String::new(), test, depths: 1..=1 });
         lines.extend([&run.shell.select("", Selection { search, ..Selection::default() }), "\n"]);
     }
@@ -57,8 +60,9 @@ fn list(run: &mut Run) {
 fn search(run: &mut Run, recursive: bool) {
     let lists_all = run.has("--files");
     let given = run.has("-e --regexp -f --file") || lists_all;
-    let patterns = if given { run.args.values("-e --regexp") } else { run.args.operands.iter().take(1).cloned().collect() };
-    let mut paths = run.args.from(usize::from(!given));
+    let patterns =
+        if given { run.args.values("-e --regexp") } else { run.args.operands.iter().take(1).cloned().collect() };
+    let mut paths = run.args.rest(usize::from(!given));
     run.outcome.asks = true;
     if paths.is_empty() && (!recursive || (run.shell.stdin.is_some() && !run.name.ends_with("grep") && !lists_all)) {
         return select_lines(run, &patterns);
@@ -66,7 +70,8 @@ fn search(run: &mut Run, recursive: bool) {
     if paths.is_empty() {
         paths.push(Value::new("."));
     }
-    let names_only = lists_all || run.has("-l --files-with-matches --files-without-match") || (run.name != "rg" && run.has("-L"));
+    let names_only =
+        lists_all || run.has("-l --files-with-matches --files-without-match") || (run.name != "rg" && run.has("-L"));
     let before = run.input.clone();
     if !lists_all {
         run.read_all(&paths, recursive);
@@ -96,7 +101,9 @@ fn select_lines(run: &mut Run, patterns: &[Value]) {
         return;
     }
     pass_some_lines(run);
-    let ([pattern], false) = (patterns, run.has("-w -x -A -B -C -f -P -z")) else { return };
+    let ([pattern], false) = (patterns, run.has("-w -x -A -B -C -f -P -z")) else {
+        return;
+    };
     let mut pattern = match run.name {
         _ if run.has("-F --fixed-strings") || run.name == "fgrep" => regex_lite::escape(&pattern.text),
         "grep" | "ggrep" if !run.has("-E --extended-regexp") => extended(&pattern.text),
@@ -106,7 +113,8 @@ fn select_lines(run: &mut Run, patterns: &[Value]) {
     let inverts = run.has("-v --invert-match");
     let line = input.text.trim_end_matches('\n');
     if let Some((folder, selection)) = run.shell.selected(line).filter(|_| !line.contains('\n'))
-        && let Some(search) = selection.search.as_ref().filter(|search| search.test.size() < crate::shell::limits::TURNS)
+        && let Some(search) =
+            selection.search.as_ref().filter(|search| search.test.size() < crate::shell::limits::TURNS)
     {
         let test = Test::Line(OnceCell::new(), pattern);
         let test = Test::All(vec![if inverts { Test::Not(Box::new(test)) } else { test }, search.test.clone()]);
@@ -114,10 +122,12 @@ fn select_lines(run: &mut Run, patterns: &[Value]) {
         let narrowed = run.shell.select(folder, selection);
         return run.print(narrowed + "\n");
     }
-    if let Some(text) = input.clone().candidates().known().filter(|text| run.shell.record.spend(text.len() * pattern.len()))
+    if let Some(text) =
+        input.clone().candidates().known().filter(|text| run.shell.record.spend(text.len() * pattern.len()))
         && let Some(regex) = glob::regex(&pattern)
     {
-        let kept: String = text.split_inclusive('\n').filter(|line| regex.is_match(line.trim_end_matches('\n')) != inverts).collect();
+        let kept: String =
+            text.split_inclusive('\n').filter(|line| regex.is_match(line.trim_end_matches('\n')) != inverts).collect();
         run.print(kept + FILTERED);
     }
 }
@@ -135,7 +145,7 @@ fn extended(basic: &str) -> String {
 }
 
 fn structural(run: &mut Run) {
-    for path in run.args.from_or(usize::from(matches!(run.args.word(0), "run" | "scan")), ".") {
+    for path in run.args.rest_or(usize::from(matches!(run.args.word(0), "run" | "scan")), ".") {
         if run.has("-U --update-all") { run.edit(&path, "") } else { _ = run.read(&path, true) }
     }
 }

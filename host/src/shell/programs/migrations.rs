@@ -6,23 +6,28 @@ use crate::shell::table::{Program, Run, program};
 use crate::shell::value::among;
 
 /// Tasks of Rails, Ecto, Laravel, Doctrine, TypeORM, Sequelize, Flyway and others.
-const RESETS: &str = "db:drop db:drop:all db:reset db:purge db:migrate:reset db:schema:load db:truncate_all db:seed:replant \
-    ecto.drop ecto.reset migrate:fresh migrate:reset migrate:refresh db:wipe doctrine:database:drop doctrine:schema:drop \
-    schema:drop db:migrate:undo:all flyway:clean flywayClean liquibase:dropAll flush reset_db";
+const RESETS: &str = "db:drop db:drop:all db:reset db:purge db:migrate:reset db:schema:load db:truncate_all \
+    db:seed:replant ecto.drop ecto.reset migrate:fresh migrate:reset migrate:refresh db:wipe doctrine:database:drop \
+    doctrine:schema:drop schema:drop db:migrate:undo:all flyway:clean flywayClean liquibase:dropAll flush reset_db";
 
 const fn resets(names: &'static str) -> Program {
     program(names).custom(|run| run.destroy("database", ""))
 }
 
 pub const PROGRAMS: &[Program] = &[
-    program("rails artisan console manage.py django-admin sequelize sequelize-cli typeorm").dry("--pretend").custom(|run| task(run, ".")),
+    program("rails artisan console manage.py django-admin sequelize sequelize-cli typeorm")
+        .dry("--pretend")
+        .custom(|run| task(run, ".")),
     program("prisma").verbs(&[
         program("migrate").operands(&[Text]).verbs(&[resets("reset")]),
         program("db").operands(&[Text]).verbs(&[resets("push").only_with("--force-reset --accept-data-loss")]),
         program("generate validate format studio version init"),
     ]),
     program("drizzle-kit").operands(&[Text]).verbs(&[resets("push").only_with("--force")]),
-    program("alembic").valued("-c --config -n -x").operands(&[Text]).verbs(&[program("downgrade").dry("--sql").custom(downgrade)]),
+    program("alembic")
+        .valued("-c --config -n -x")
+        .operands(&[Text])
+        .verbs(&[program("downgrade").dry("--sql").custom(downgrade)]),
     program("knex").operands(&[Text]).verbs(&[resets("migrate:rollback").only_with("--all")]),
     program("flyway liquibase").operands(&[Text]).verbs(&[resets("clean dropAll drop-all")]),
     program("dbmate goose migrate").single_dash().valued("-path -database -source -dir -u -url").custom(|run| {
@@ -30,7 +35,9 @@ pub const PROGRAMS: &[Program] = &[
             run.destroy("database", "");
         }
     }),
-    program("diesel sqlx").operands(&[Text]).verbs(&[program("database db").operands(&[Text]).verbs(&[resets("drop reset")])]),
+    program("diesel sqlx")
+        .operands(&[Text])
+        .verbs(&[program("database db").operands(&[Text]).verbs(&[resets("drop reset")])]),
     program("atlas").operands(&[Text]).verbs(&[program("schema").operands(&[Text]).verbs(&[resets("clean")])]),
     program("supabase").verbs(&[
         program("db").operands(&[Text]).verbs(&[resets("reset")]),
@@ -48,7 +55,7 @@ pub fn task(run: &mut Run, file: &'static str) {
         return;
     }
     let drops = run.args.word(0) == "database" && run.args.word(1) == "drop";
-    if let Some(task) = run.args.from(0).iter().find(|word| drops || among(&word.text, RESETS)) {
+    if let Some(task) = run.args.rest(0).iter().find(|word| drops || among(&word.text, RESETS)) {
         run.destroy("database", &format!("{} {}", run.name, task.text));
     }
 }

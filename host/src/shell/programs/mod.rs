@@ -19,15 +19,17 @@ mod listing;
 mod migrations;
 mod packages;
 mod remote;
+mod sed;
 mod shells;
 mod system;
 mod text;
 mod variables;
 mod wrappers;
+mod xargs;
 
 pub use databases::run_sql;
 pub use http::Request;
-pub use shells::{run_computed, run_file};
+pub use shells::{run_computed, run_file, script_file};
 
 use super::table::Program;
 use super::value::among;
@@ -57,6 +59,7 @@ pub static FAMILIES: &[&[Program]] = &[
     text::PROGRAMS,
     variables::PROGRAMS,
     wrappers::PROGRAMS,
+    xargs::PROGRAMS,
 ];
 
 const SLOTS: usize = 4096;

@@ -1,21 +1,28 @@
 //! Programs that reach another machine: ssh, remote copies, raw sockets, name look-ups and mail.
 
 use crate::call::{Action, Node, TargetKind};
-use crate::shell::files::{Transfer, Write, on_host};
+use crate::shell::files::{Write, on_host};
 use crate::shell::place::{self, Last};
 use crate::shell::record::named;
 use crate::shell::scope::Machine;
 use crate::shell::table::Role::{self, Credential, Read};
 use crate::shell::table::{Program, Run, program};
+use crate::shell::transfer::Transfer;
 use crate::shell::value::{Value, is_blank};
 
 pub const PROGRAMS: &[Program] = &[
-    program("ssh autossh mosh").valued("-B -b -c -D -E -e -F -I -J -L -l -m -O -o -p -Q -R -S -W -w").options(&[("-i", Credential)]).ordered().dry("-G -V").custom(ssh),
+    program("ssh autossh mosh")
+        .valued("-B -b -c -D -E -e -F -I -J -L -l -m -O -o -p -Q -R -S -W -w")
+        .options(&[("-i", Credential)])
+        .ordered()
+        .dry("-G -V")
+        .custom(ssh),
     program("scp").valued("-c -F -J -l -o -P -S").options(&[("-i", Credential)]).custom(|run| copy(run, run.has("-r"))),
     program("rsync")
         .valued(
-            "-e --rsh --exclude --include --exclude-from --include-from --files-from -f --filter --port --bwlimit --chmod \
-             --chown --rsync-path --link-dest --backup-dir --suffix --timeout --max-size --min-size --password-file -T",
+            "-e --rsh --exclude --include --exclude-from --include-from --files-from -f --filter --port \
+             --bwlimit --chmod --chown --rsync-path --link-dest --backup-dir --suffix --timeout --max-size \
+             --min-size --password-file -T",
         )
         .options(&[("--log-file", Role::Append)])
         .dry("-n --dry-run --list-only")
@@ -23,19 +30,28 @@ pub const PROGRAMS: &[Program] = &[
     program("sftp ftp lftp").valued("-b -P -o -F -u -e -c").options(&[("-i", Credential)]).custom(transfer_session),
     program("nc ncat netcat telnet").valued("-p -s -w -i -q -x -X -e -c --exec --sh-exec -I -O").custom(socket),
     program("socat").custom(socat),
-    program("dig nslookup host ping ping6 traceroute tracepath mtr whois drill").valued("-c -t -W -w -i -p -s -q").custom(look_up),
-    program("mail mailx sendmail mutt msmtp s-nail swaks").valued("-s --subject -c -b -r -f -F --to --body --from --server").options(&[("-a -A --attach", Read)]).custom(mail),
+    program("dig nslookup host ping ping6 traceroute tracepath mtr whois drill")
+        .valued("-c -t -W -w -i -p -s -q")
+        .custom(look_up),
+    program("mail mailx sendmail mutt msmtp s-nail swaks")
+        .valued("-s --subject -c -b -r -f -F --to --body --from --server")
+        .options(&[("-a -A --attach", Read)])
+        .custom(mail),
     program("ssh-add").valued("-t -E").operands(&[Credential]),
     program("ssh-copy-id").valued("-p -o").options(&[("-i", Credential)]),
     program("ssh-keyscan").valued("-t -p -T").custom(look_up),
     program("ssh-keygen").valued("-t -b -C -N -P -R -F -E -m -Y -n -I -s -f").custom(generate_key),
     program("ssh-agent"),
-    program("openssl").single_dash().valued("-connect -subj -days -k -pass -passin -passout -newkey -servername -md").options(&[
-        ("-in", Read),
-        ("-key -inkey -signkey -CAkey", Credential),
-        ("-out -keyout", Role::Write),
-    ]).custom(openssl),
-    program("gpg gpg2 age").valued("-r --recipient -u --local-user --passphrase -i").options(&[("-o --output", Role::Write)]).operands(&[Read]).when(&[("-k -K --list-keys --list-secret-keys --export --recv-keys", &[Role::Text])]),
+    program("openssl")
+        .single_dash()
+        .valued("-connect -subj -days -k -pass -passin -passout -newkey -servername -md")
+        .options(&[("-in", Read), ("-key -inkey -signkey -CAkey", Credential), ("-out -keyout", Role::Write)])
+        .custom(openssl),
+    program("gpg gpg2 age")
+        .valued("-r --recipient -u --local-user --passphrase -i")
+        .options(&[("-o --output", Role::Write)])
+        .operands(&[Read])
+        .when(&[("-k -K --list-keys --list-secret-keys --export --recv-keys", &[Role::Text])]),
 ];
 
 /// The host of `user@host` or `ssh://user@host:22`.
@@ -51,7 +67,7 @@ fn ssh(run: &mut Run) {
     }
     let host = if crate::shell::value::is_known(&host) { host } else { host_of(run.args.word(0)).to_owned() };
     // Options may also follow the destination.
-    let mut words = run.args.from(1).into_iter().peekable();
+    let mut words = run.args.rest(1).into_iter().peekable();
     while let Some(option) = words.next_if(|word| word.text.starts_with('-')) {
         let value = crate::shell::value::among(&option.text, "-i -p -o -l -J -F -L -R").then(|| words.next()).flatten();
         value.iter().filter(|_| option.text == "-i").for_each(|key| run.credential(key));
@@ -86,8 +102,10 @@ fn split_remote(word: &str) -> Option<(&str, &str)> {
 }
 
 fn copy(run: &mut Run, recursive: bool) {
-    let mut sources = run.args.from(0);
-    let Some(destination) = sources.pop().filter(|_| !sources.is_empty()) else { return };
+    let mut sources = run.args.rest(0);
+    let Some(destination) = sources.pop().filter(|_| !sources.is_empty()) else {
+        return;
+    };
     let mirrors = run.args.options.iter().any(|flag| flag.name.starts_with("--del"));
     let excluded = run.args.values("--exclude");
     let first = run.shell.record.effects.len();
@@ -97,7 +115,9 @@ fn copy(run: &mut Run, recursive: bool) {
         let name = split_remote(&source.text).map_or(source.clone(), |(_, path)| source.with(path));
         let local = split_remote(&destination.text).is_none();
         let is_folder = run.shell.place(&source.text, Last::Followed).is_some_and(|place| place.node == Node::Folder);
-        let into = !entries && local && (sources.len() > 1 || run.shell.is_folder(&destination) || (is_folder && run.name == "rsync"));
+        let into = !entries
+            && local
+            && (sources.len() > 1 || run.shell.is_folder(&destination) || (is_folder && run.name == "rsync"));
         let to = if into { run.shell.landing(&name, &destination) } else { destination.clone() };
         if mirrors && local && (entries || is_folder) {
             run.shell.change(Action::Delete, &to, true, &[("mirror", "true")]);
@@ -155,13 +175,17 @@ fn socket(run: &mut Run) {
 
 fn socat(run: &mut Run) {
     let mut host = None;
-    for address in run.args.from(0) {
+    for address in run.args.rest(0) {
         let (kind, rest) = address.text.split_once(':').unwrap_or((&address.text, ""));
         let (kind, first) = (kind.to_ascii_lowercase(), rest.split([':', ',']).next().unwrap_or_default());
         match kind.as_str() {
             "file" | "open" | "gopen" => _ = run.read(&address.with(first), false),
             "-" | "stdin" | "stdio" => {}
-            _ if ["tcp", "udp", "openssl", "ssl"].iter().any(|start| kind.starts_with(start)) && !kind.contains("listen") => host = Some(first.to_owned()),
+            _ if ["tcp", "udp", "openssl", "ssl"].iter().any(|start| kind.starts_with(start))
+                && !kind.contains("listen") =>
+            {
+                host = Some(first.to_owned())
+            }
             _ => run.unknown(),
         }
     }
@@ -170,15 +194,17 @@ fn socat(run: &mut Run) {
 
 /// A name that is looked up reaches the servers of its domain.
 fn look_up(run: &mut Run) {
-    for name in run.args.from(0).iter().filter(|word| word.text.contains('.') && !word.text.starts_with('+')) {
+    for name in run.args.rest(0).iter().filter(|word| word.text.contains('.') && !word.text.starts_with('+')) {
         run.gain(on_host(Action::Fetch, name.text.trim_start_matches('@')), &name.flow);
     }
 }
 
 pub fn mail(run: &mut Run) {
     let body = Value::join(run.args.values("-s --subject --body").iter().chain(&run.shell.stdin), "\n");
-    let headers = body.text.lines().filter_map(|line| line.strip_prefix("To:")).map(|address| Value::new(address.trim()));
-    let addresses: Vec<_> = run.args.from(0).into_iter().chain(run.args.values("-c -b --to --cc")).chain(headers).collect();
+    let headers =
+        body.text.lines().filter_map(|line| line.strip_prefix("To:")).map(|address| Value::new(address.trim()));
+    let addresses: Vec<_> =
+        run.args.rest(0).into_iter().chain(run.args.values("-c -b --to --cc")).chain(headers).collect();
     let sources = std::mem::take(&mut run.input);
     for address in addresses.iter().filter(|address| address.text.contains(['@', '\0'])) {
         let effect = named(Action::Send, TargetKind::Address, &address.text);
@@ -189,13 +215,18 @@ pub fn mail(run: &mut Run) {
 fn generate_key(run: &mut Run) {
     match run.args.value("-f") {
         Some(key) if run.has("-l -y -e -F -R -Y -L -B") => run.credential(&key),
-        Some(key) => [key.with(format!("{}.pub", key.text)), key].iter().for_each(|path| run.write(path, Write::Replace)),
+        Some(key) => {
+            [key.with(format!("{}.pub", key.text)), key].iter().for_each(|path| run.write(path, Write::Replace))
+        }
         None => {}
     }
 }
 
 fn openssl(run: &mut Run) {
     if let Some(address) = run.args.value("-connect") {
-        run.send(on_host(if run.input.is_empty() { Action::Fetch } else { Action::Send }, host_of(&address.text)), &run.stdin().text);
+        run.send(
+            on_host(if run.input.is_empty() { Action::Fetch } else { Action::Send }, host_of(&address.text)),
+            &run.stdin().text,
+        );
     }
 }

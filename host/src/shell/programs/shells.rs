@@ -21,7 +21,11 @@ fn shell(run: &mut Run) {
     let outer = run.shell.scope.clone();
     run.shell.scope = outer.for_child();
     let words = set_options(run, run.words);
-    let inline = run.words.iter().take(run.words.len() - words.len()).any(|word| !word.text.starts_with("--") && word.text.starts_with('-') && word.text.contains('c'));
+    let inline = run
+        .words
+        .iter()
+        .take(run.words.len() - words.len())
+        .any(|word| !word.text.starts_with("--") && word.text.starts_with('-') && word.text.contains('c'));
     match words.split_first() {
         Some((script, rest)) if inline => {
             // A script of nothing but holes is no command that could stand in the shell's place.
@@ -83,12 +87,15 @@ pub fn run_file(run: &mut Run, path: &Value) {
     let written = script_file(run, path);
     let content = run.shell.load(&written);
     let first_line = content.text.strip_prefix("#!").and_then(|rest| rest.lines().next());
-    let interpreter = first_line.and_then(|line| line.split_whitespace().map(base_name).find(|word| *word != "env" && !word.starts_with('-')));
+    let interpreter = first_line
+        .and_then(|line| line.split_whitespace().map(base_name).find(|word| *word != "env" && !word.starts_with('-')));
     match interpreter {
-        Some(name) if !among(name, SHELLS) => match crate::shell::code::Language::of(name).filter(|_| !is_blank(&written.text)) {
-            Some(language) => crate::shell::code::run(run, language, &written, run.words),
-            None => unread(run, path, run.words),
-        },
+        Some(name) if !among(name, SHELLS) => {
+            match crate::shell::code::Language::of(name).filter(|_| !is_blank(&written.text)) {
+                Some(language) => crate::shell::code::run(run, language, &written, run.words),
+                None => unread(run, path, run.words),
+            }
+        }
         _ => {
             let outer = run.shell.scope.clone();
             run.shell.scope = outer.for_child();
@@ -116,13 +123,18 @@ pub fn run_computed(run: &mut Run, argv: &[Value]) {
 fn other_shell(run: &mut Run) {
     match run.args.value("-c --command") {
         Some(script) => run.wrap_script(&script),
-        None if run.args.operands.is_empty() && run.shell.stdin.is_none() => run.opaque("interactive", "it starts a shell whose commands come later", &[]),
+        None if run.args.operands.is_empty() && run.shell.stdin.is_none() => {
+            run.opaque("interactive", "it starts a shell whose commands come later", &[])
+        }
         None => foreign(run),
     }
 }
 
 fn foreign(run: &mut Run) {
-    let script = Value::join(run.words.iter().chain(&run.shell.stdin), " ");
+    let script = Value::join(
+        run.words.iter().filter(|word| !among(&word.text.to_lowercase(), "/c //c /k /q /s")).chain(&run.shell.stdin),
+        " ",
+    );
     let flow = run.shell.foreign_script(&script);
     merge(&mut run.input, &flow);
 }
@@ -137,12 +149,15 @@ fn eval(run: &mut Run) {
 }
 
 fn source(run: &mut Run) {
-    let operands = run.args.from(0);
-    let Some((path, arguments)) = operands.split_first() else { return };
+    let operands = run.args.rest(0);
+    let Some((path, arguments)) = operands.split_first() else {
+        return;
+    };
     let name = base_name(&path.text);
     let content = script_file(run, path);
     // These set variables and define functions, at a length that no hook should read on each call.
-    let sets_up = among(name, "activate .bashrc .zshrc .profile .bash_profile .zprofile nvm.sh") || may_hold_secrets(name);
+    let sets_up =
+        among(name, "activate .bashrc .zshrc .profile .bash_profile .zprofile nvm.sh") || may_hold_secrets(name);
     if sets_up && is_blank(&content.text) {
         return run.output = Some(Value::default());
     }

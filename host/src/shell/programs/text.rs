@@ -18,8 +18,16 @@ pub const PROGRAMS: &[Program] = &[
         .options(&[("-o --output", Role::Write)])
         .operands(&[Read])
         .custom(filter),
-    gnu("uniq").valued("-f --skip-fields -s --skip-chars -w --check-chars").operands(&[Read, Role::Write]).custom(filter),
-    gnu("shuf").valued("-n --head-count -i --input-range").options(&[("-o --output", Role::Write)]).operands(&[Read]).when(&[("-e --echo", &[Text])]).custom(filter),
+    gnu("uniq")
+        .valued("-f --skip-fields -s --skip-chars -w --check-chars")
+        .operands(&[Read, Role::Write])
+        .custom(filter),
+    gnu("shuf")
+        .valued("-n --head-count -i --input-range")
+        .options(&[("-o --output", Role::Write)])
+        .operands(&[Read])
+        .when(&[("-e --echo", &[Text])])
+        .custom(filter),
     program("tac").valued("-s --separator").operands(&[Read]).custom(filter),
     program("tr").custom(translate),
     gnu("cut").valued("-b --bytes -c --characters -d --delimiter -f --fields --output-delimiter").operands(&[Read]),
@@ -31,8 +39,10 @@ pub const PROGRAMS: &[Program] = &[
     program("od hexdump hd").valued("-A -j -N -t -n -s -e").operands(&[Read]),
     program("xxd").valued("-c -g -l -s -o -n -cols -len").operands(&[Read, Role::Write]),
     program("strings").valued("-n -t -e").operands(&[Read]),
-    program("less more most bat batcat glow view").valued("-l --language -r --line-range --style --theme").operands(&[Read]),
-    program("wc rev comm cmp tsort look zcat bzcat xzcat zstdcat zless gzcat lolcat").operands(&[Read]),
+    program("less more most bat batcat glow view")
+        .valued("-l --language -r --line-range --style --theme")
+        .operands(&[Read]),
+    program("wc rev comm cmp tsort look zcat bzcat xzcat zstdcat zless gzcat lolcat pv").operands(&[Read]),
     program("md5sum md5 sha1sum sha224sum sha256sum sha384sum sha512sum b2sum b3sum cksum sum shasum xxhsum")
         .valued("-a --algorithm")
         .operands(&[Read]),
@@ -53,20 +63,32 @@ pub const PROGRAMS: &[Program] = &[
     program("yq tomlq xq").valued("-o --output-format -p --input-format -I --indent").paired("--arg").custom(yq),
     program("xmllint").valued("--xpath --schema --encode").options(&[("-o --output", Role::Write)]).operands(&[Read]),
     program("pdftotext").valued("-f -l -enc").operands(&[Read, Role::Write]),
-    program("pandoc").valued("-f --from -t --to -V -M --template").options(&[("-o --output", Role::Write)]).operands(&[Read]),
+    program("pandoc")
+        .valued("-f --from -t --to -V -M --template")
+        .options(&[("-o --output", Role::Write)])
+        .operands(&[Read]),
     program("cloc tokei scc").operands(&[Search]).implied("."),
     program("envsubst").custom(|run| run.read_environment("*")),
     program("sponge").custom(tee),
-    program("dos2unix unix2dos").operands(&[Edit]).when(&[("-n --newfile", &[Read, Role::Write]), ("-i --info", &[Read])]),
+    program("dos2unix unix2dos")
+        .operands(&[Edit])
+        .when(&[("-n --newfile", &[Read, Role::Write]), ("-i --info", &[Read])]),
     program("basename").valued("-s --suffix").custom(base),
     program("dirname").custom(|run| print_each(run, |_, path| folder_of(path))),
     program("realpath readlink grealpath greadlink").valued("--relative-to --relative-base").custom(real_path),
     program("seq").valued("-f -s").custom(sequence),
-    program("yes expr bc dc cal factor numfmt tput clear reset stty figlet cowsay uuidgen pbcopy pbpaste xclip wl-copy"),
+    program(
+        "yes expr bc dc cal factor numfmt tput clear reset stty figlet cowsay uuidgen pbcopy pbpaste \
+             xclip wl-copy",
+    ),
 ];
 
 fn echo(run: &mut Run) {
-    let is_option = |word: &&Value| word.text.strip_prefix('-').is_some_and(|letters| !letters.is_empty() && letters.chars().all(|c| "neE".contains(c)));
+    let is_option = |word: &&Value| {
+        word.text
+            .strip_prefix('-')
+            .is_some_and(|letters| !letters.is_empty() && letters.chars().all(|c| "neE".contains(c)))
+    };
     let (options, words) = run.words.split_at(run.words.iter().take_while(is_option).count());
     let has = |letter| options.iter().any(|option| option.text.contains(letter));
     let mut output = Value::join(words, " ");
@@ -78,14 +100,17 @@ fn echo(run: &mut Run) {
 }
 
 fn printf(run: &mut Run) {
-    let Some((format, mut arguments)) = run.args.operands.split_first() else { return };
+    let Some((format, mut arguments)) = run.args.operands.split_first() else {
+        return;
+    };
     let mut output = format.with("");
     let format = unescape(&format.text);
     while run.shell.record.spend(format.len()) {
         let (mut rest, before) = (format.as_str(), arguments.len());
         while let Some((text, directive)) = rest.split_once('%') {
             output.text.push_str(text);
-            let (width, after) = directive.split_at(directive.find(|c: char| !"0123456789.-+ #*".contains(c)).unwrap_or(directive.len()));
+            let (width, after) = directive
+                .split_at(directive.find(|c: char| !"0123456789.-+ #*".contains(c)).unwrap_or(directive.len()));
             let mut letters = after.chars();
             let letter = letters.next();
             rest = letters.as_str();
@@ -112,14 +137,14 @@ fn printf(run: &mut Run) {
 }
 
 fn cat(run: &mut Run) {
-    let contents: Vec<_> = run.args.from_or(0, "-").iter().map(|path| run.read(path, false)).collect();
+    let contents: Vec<_> = run.args.rest_or(0, "-").iter().map(|path| run.read(path, false)).collect();
     run.output = run.args.options.is_empty().then(|| Value::join(&contents, ""));
 }
 
 fn tee(run: &mut Run) {
     let content = run.shell.read(&Value::new("-"), false);
     let how = if run.has("-a --append") { Write::Append } else { Write::Replace };
-    run.args.from(0).iter().for_each(|path| run.shell.write(path, &content, how));
+    run.args.rest(0).iter().for_each(|path| run.shell.write(path, &content, how));
     run.output = Some(content);
 }
 
@@ -151,7 +176,10 @@ fn encode(run: &mut Run) {
     let content = run.read(&run.args.operands.first().cloned().unwrap_or_else(|| Value::new(named)), false);
     if run.name == "base64" && run.has("-d -D --decode") {
         let digits: String = content.text.split_whitespace().collect();
-        let decoded = base64::engine::general_purpose::STANDARD.decode(digits).ok().and_then(|bytes| String::from_utf8(bytes).ok());
+        let decoded = base64::engine::general_purpose::STANDARD
+            .decode(digits)
+            .ok()
+            .and_then(|bytes| String::from_utf8(bytes).ok());
         run.output = decoded.filter(|text| is_known(text)).map(|text| content.with(text));
     }
 }
@@ -164,7 +192,7 @@ fn reads_environment(run: &mut Run) {
 }
 
 fn yq(run: &mut Run) {
-    let operands = run.args.from(usize::from(among(run.args.word(0), "e eval ea eval-all w write d delete")));
+    let operands = run.args.rest(usize::from(among(run.args.word(0), "e eval ea eval-all w write d delete")));
     for path in operands.iter().skip(usize::from(operands.len() > 1)) {
         if run.has("-i --inplace --in-place") {
             run.edit(path, "");
@@ -175,12 +203,16 @@ fn yq(run: &mut Run) {
 }
 
 fn print_each(run: &mut Run, change: impl Fn(&mut Run, &str) -> String) {
-    let lines: String = run.args.from(0).iter().map(|path| change(run, &path.text) + "\n").collect();
+    let lines: String = run.args.rest(0).iter().map(|path| change(run, &path.text) + "\n").collect();
     run.print(lines);
 }
 
 fn base(run: &mut Run) {
-    let suffix = if run.has("-a -s --multiple --suffix") { run.args.value("-s --suffix") } else { run.args.operands.drain(run.args.operands.len().min(1)..).next() };
+    let suffix = if run.has("-a -s --multiple --suffix") {
+        run.args.value("-s --suffix")
+    } else {
+        run.args.operands.drain(run.args.operands.len().min(1)..).next()
+    };
     print_each(run, |_, path| match base_name(path) {
         name if !is_known(name) => UNKNOWN.into(),
         name => suffix.as_ref().and_then(|suffix| name.strip_suffix(&suffix.text)).unwrap_or(name).into(),
@@ -192,7 +224,9 @@ fn folder_of(path: &str) -> String {
 }
 
 fn real_path(run: &mut Run) {
-    if run.has("--relative-to --relative-base") || (run.name.ends_with("readlink") && !run.has("-f -e -m --canonicalize")) {
+    if run.has("--relative-to --relative-base")
+        || (run.name.ends_with("readlink") && !run.has("-f -e -m --canonicalize"))
+    {
         return;
     }
     print_each(run, |run, path| {

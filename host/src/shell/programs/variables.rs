@@ -14,7 +14,11 @@ pub const PROGRAMS: &[Program] = &[
     program("mapfile readarray").valued("-d -n -O -s -u -C -c").silent().custom(read_lines),
     program("getopts").silent().ordered().custom(getopts),
     program("printenv").custom(print_variables),
-    gnu("env").valued("-u --unset -S --split-string -P -a --argv0").options(&[("-C --chdir", Role::Folder)]).ordered().custom(env),
+    gnu("env")
+        .valued("-u --unset -S --split-string -P -a --argv0")
+        .options(&[("-C --chdir", Role::Folder)])
+        .ordered()
+        .custom(env),
 ];
 
 /// Assignments in so many words were made when they were expanded.
@@ -23,14 +27,18 @@ fn declare(run: &mut Run) {
         run.read_environment("*");
         run.output = None;
     }
-    for word in run.args.from(0) {
+    for word in run.args.rest(0) {
         match word.text.split_once('=') {
             Some((name, value)) if is_name(name) && run.shell.scope.variable(name).is_none() => {
                 run.shell.scope.export(name, word.with(value));
             }
             None if run.has("-p") => run.output = Some(run.shell.variable(&word.text).with(UNKNOWN)),
             None if run.name == "export" => {
-                run.shell.scope.value(&word.text).into_iter().for_each(|value| run.shell.scope.export(&word.text, value));
+                run.shell
+                    .scope
+                    .value(&word.text)
+                    .into_iter()
+                    .for_each(|value| run.shell.scope.export(&word.text, value));
             }
             _ => {}
         }
@@ -38,7 +46,7 @@ fn declare(run: &mut Run) {
 }
 
 fn unset(run: &mut Run) {
-    for name in run.args.from(0).iter().filter(|name| is_name(&name.text)) {
+    for name in run.args.rest(0).iter().filter(|name| is_name(&name.text)) {
         if run.has("-f") {
             std::rc::Rc::make_mut(&mut run.shell.scope.functions).remove(name.text.as_str());
         } else {
@@ -48,9 +56,13 @@ fn unset(run: &mut Run) {
 }
 
 fn shift(run: &mut Run) {
-    if let Some(arguments) = run.shell.scope.items(ARGUMENTS).filter(|all| all.last().is_none_or(|last| last.text != UNKNOWN)) {
+    if let Some(arguments) =
+        run.shell.scope.items(ARGUMENTS).filter(|all| all.last().is_none_or(|last| last.text != UNKNOWN))
+    {
         run.shell.record.spend(arguments.iter().map(Value::size).sum());
-        run.shell.scope.set_items(ARGUMENTS, arguments.iter().skip(run.args.word(0).parse().unwrap_or(1)).cloned().collect());
+        run.shell
+            .scope
+            .set_items(ARGUMENTS, arguments.iter().skip(run.args.word(0).parse().unwrap_or(1)).cloned().collect());
     }
 }
 
@@ -73,7 +85,7 @@ fn read(run: &mut Run) {
         let items = line.split(separates).filter(|item| !item.is_empty()).take(limits::MATCHES);
         return run.shell.scope.set_items(&array.text, items.map(|item| input.with(item)).collect());
     }
-    let names = run.args.from_or(0, "REPLY");
+    let names = run.args.rest_or(0, "REPLY");
     for (position, name) in (1..).zip(&names) {
         line = line.trim_matches(|c: char| c.is_whitespace() && separates(c));
         let split = line.split_once(separates).filter(|_| position < names.len());
@@ -104,14 +116,14 @@ fn print_variables(run: &mut Run) {
     if run.args.operands.is_empty() {
         return run.read_environment("*");
     }
-    let values: Vec<_> = run.args.from(0).iter().map(|name| run.shell.variable(&name.text)).collect();
+    let values: Vec<_> = run.args.rest(0).iter().map(|name| run.shell.variable(&name.text)).collect();
     let mut output = Value::join(&values, "\n");
     output.text.push('\n');
     run.output = Some(output);
 }
 
 fn env(run: &mut Run) {
-    let operands = run.args.from(usize::from(run.args.word(0) == "-"));
+    let operands = run.args.rest(usize::from(run.args.word(0) == "-"));
     if let Some(line) = run.args.value("-S --split-string") {
         let words = shlex::split(&line.text).unwrap_or_default();
         return run.wrap(&words.iter().map(|word| line.with(word)).chain(operands).collect::<Vec<_>>());

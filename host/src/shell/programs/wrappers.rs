@@ -1,5 +1,6 @@
 //! Programs that run the rest of their line as a command.
 
+use crate::shell::scope::Machine;
 use crate::shell::table::Role::{Command, Edit, Folder, Read, Script, Text, Write};
 use crate::shell::table::{Program, Run, gnu, program};
 use crate::shell::value::Value;
@@ -17,8 +18,11 @@ pub const PROGRAMS: &[Program] = &[
     program("sudoedit").operands(&[Edit]),
     program("su runuser").valued("-c --command -s --shell -g -u --user").custom(switch_user),
     gnu("timeout gtimeout").valued("-s --signal -k --kill-after").operands(&[Text, Command]),
-    program("nohup setsid unbuffer chronic caffeinate busybox toybox noglob nocorrect eatmydata fakeroot rlwrap winpty")
-        .operands(&[Command]),
+    program(
+        "nohup setsid unbuffer chronic caffeinate busybox toybox noglob nocorrect eatmydata fakeroot \
+             rlwrap winpty",
+    )
+    .operands(&[Command]),
     program("torsocks proxychains proxychains4 catchsegv valgrind firejail cross-env rtk").operands(&[Command]),
     gnu("nice ionice").valued("-n --adjustment -c --class --classdata").operands(&[Command]),
     gnu("stdbuf").valued("-i --input -o --output -e --error").operands(&[Command]),
@@ -27,17 +31,24 @@ pub const PROGRAMS: &[Program] = &[
     program("strace ltrace").valued("-e -p -s -P -u -E").options(&[("-o", Write)]).operands(&[Command]),
     program("xvfb-run").valued("-n -s --server-args -e -f").operands(&[Command]),
     program("systemd-run").valued("-u --unit -p --property -E --setenv").operands(&[Command]),
-    program("sshpass").valued("-p -d -P").options(&[("-f", crate::shell::table::Role::Credential)]).operands(&[Command]),
+    program("sshpass")
+        .valued("-p -d -P")
+        .options(&[("-f", crate::shell::table::Role::Credential)])
+        .operands(&[Command]),
     program("dotenv").valued("-v -c").options(&[("-e -f", Read)]).verbs(RUN).operands(&[Command]),
     program("exec").valued("-a").operands(&[Command]),
     program("command builtin").ordered().custom(builtin),
     program("flock").valued("-w --timeout -E --conflict-exit-code").ordered().custom(flock),
     program("watch").valued("-n --interval").ordered().custom(run_joined),
+    program("at batch").dry("-l -r -d -c").custom(|run| run.wrap(&[Value::new("sh")])),
     program("entr").ordered().custom(run_joined),
     program("script").valued("-t -T").options(&[("-c --command", Script)]).operands(&[Write, Command]),
     program("hyperfine")
         .valued("-w --warmup -r --runs -m --min-runs -M --max-runs -n --command-name -S --shell -u --style")
-        .options(&[("-p --prepare -s --setup -c --cleanup", Script), ("--export-json --export-csv --export-markdown", Write)])
+        .options(&[
+            ("-p --prepare -s --setup -c --cleanup", Script),
+            ("--export-json --export-csv --export-markdown", Write),
+        ])
         .operands(&[Script]),
     program("concurrently").valued("-n --names -c --prefix-colors -p -s").operands(&[Script]),
     program("perf").verbs(&[
@@ -49,11 +60,12 @@ pub const PROGRAMS: &[Program] = &[
         program("exec run").valued("--using --node").operands(&[Command]),
         program("version versions list ls current which prefix root"),
     ]),
-    program("doppler op infisical").verbs(&[program("run").valued("-p --project -c --config --env --env-file").operands(&[Command])]),
-    program("aws-vault").verbs(&[program("exec").custom(|run| run.wrap(&run.args.from(1)))]),
+    program("doppler op infisical")
+        .verbs(&[program("run").valued("-p --project -c --config --env --env-file").operands(&[Command])]),
+    program("aws-vault").verbs(&[program("exec").custom(|run| run.wrap(&run.args.rest(1)))]),
     program("nix-shell").valued("-p -A -I").options(&[("--run --command", Script)]),
     program("nix").verbs(&[program("develop shell").custom(nix), program("build eval search flake log")]),
-    program("wsl").valued("-d --distribution -u --user --cd").ordered().custom(run_joined),
+    program("wsl").valued("-d --distribution -u --user --cd").ordered().custom(subsystem),
     program("tmux").valued("-L -S -f").verbs(&[
         program("new-session new new-window neww split-window splitw run-shell run")
             .valued("-s -n -t -x -y -e -l -F")
@@ -61,14 +73,20 @@ pub const PROGRAMS: &[Program] = &[
             .ordered()
             .custom(|run| _ = run.start_script(&Value::join(&run.args.operands, " "))),
         program("send-keys send").valued("-t -N").custom(type_keys),
-        program("ls list-sessions list-windows lsw list-panes lsp capture-pane capturep has-session has display display-message"),
-        program("kill-session kill-window kill-pane select-window select-pane rename-window resize-pane show-options"),
+        program(
+            "ls list-sessions list-windows lsw list-panes lsp capture-pane capturep has-session has display \
+             display-message",
+        ),
+        program(
+            "kill-session kill-window kill-pane select-window select-pane rename-window resize-pane \
+             show-options load-buffer set-buffer",
+        ),
     ]),
     program("screen").valued("-S -c -t").operands(&[Command]).dry("-r -X"),
 ];
 
 fn sudo(run: &mut Run) {
-    let argv = run.args.from(0);
+    let argv = run.args.rest(0);
     match argv.as_slice() {
         _ if run.has("-e --edit") => argv.iter().for_each(|path| run.edit(path, "")),
         [] if run.has("-s --shell -i --login") => run.wrap(&[Value::new("sh")]),
@@ -79,18 +97,16 @@ fn sudo(run: &mut Run) {
 fn switch_user(run: &mut Run) {
     match run.args.value("-c --command") {
         Some(script) => run.wrap(&[Value::new("sh"), Value::new("-c"), script]),
-        None if run.has("-u --user") => run.wrap(&run.args.from(0)),
+        None if run.has("-u --user") => run.wrap(&run.args.rest(0)),
         None => run.wrap(&[Value::new("sh")]),
     }
 }
 
 /// These run their command in the shell itself.
 fn builtin(run: &mut Run) {
-    let argv = run.args.from(0);
+    let argv = run.args.rest(0);
     if run.has("-v -V") {
-        run.outcome.asks = true;
-        // What is printed is a path that runs this program.
-        return run.print(format!("/usr/bin/{}\n", run.args.word(0)));
+        return super::system::locate(run);
     }
     if !argv.is_empty() {
         run.step_aside();
@@ -100,7 +116,7 @@ fn builtin(run: &mut Run) {
 }
 
 fn flock(run: &mut Run) {
-    match run.args.from(1).as_slice() {
+    match run.args.rest(1).as_slice() {
         [flag, script] if flag.text == "-c" || flag.text == "--command" => run.wrap_script(script),
         argv => run.wrap(argv),
     }
@@ -108,9 +124,21 @@ fn flock(run: &mut Run) {
 
 /// The operands are joined, and a shell splits them again.
 fn run_joined(run: &mut Run) {
-    let operands = run.args.from(0);
+    let operands = run.args.rest(0);
     let is_shell = operands.first().is_some_and(|word| word.text.ends_with("sh"));
-    if is_shell || run.has("-x -e --exec") { run.wrap(&operands) } else { run.wrap_script(&Value::join(&operands, " ")) }
+    if is_shell || run.has("-x -e --exec") {
+        run.wrap(&operands)
+    } else {
+        run.wrap_script(&Value::join(&operands, " "))
+    }
+}
+
+/// Linux under Windows has a home and a top folder of its own.
+fn subsystem(run: &mut Run) {
+    let outer = run.shell.scope.clone();
+    run.shell.move_to(Machine::Remote("wsl".into()), outer.cwd());
+    run_joined(run);
+    run.shell.scope = outer;
 }
 
 fn nix(run: &mut Run) {
@@ -120,6 +148,10 @@ fn nix(run: &mut Run) {
 
 /// What is typed may well reach a shell.
 fn type_keys(run: &mut Run) {
-    let keys = run.args.operands.iter().filter(|key| !matches!(key.text.as_str(), "Enter" | "Escape") && !key.text.starts_with("C-"));
+    let keys = run
+        .args
+        .operands
+        .iter()
+        .filter(|key| !matches!(key.text.as_str(), "Enter" | "Escape") && !key.text.starts_with("C-"));
     run.start_script(&Value::join(keys, " "));
 }

@@ -14,8 +14,8 @@ use crate::shell::value::among;
 
 /// Longer operators come before their prefixes.
 const OPERATORS: &[&str] = &[
-    "&&", "||", "|&", "|", ";;&", ";;", ";&", ";", "&>>", "&>", "&", "(", ")", "<<<", "<<-", "<<", "<&", "<>", "<", ">>",
-    ">&", ">|", ">", "\n",
+    "&&", "||", "|&", "|", ";;&", ";;", ";&", ";", "&>>", "&>", "&", "(", ")", "<<<", "<<-", "<<", "<&", "<>", "<",
+    ">>", ">&", ">|", ">", "\n",
 ];
 
 /// Parses `text`, which is already `depth` levels deep.
@@ -173,7 +173,9 @@ impl<'t, 'w> Lexer<'t, 'w> {
         }
         let word = self.word(Context::Word)?;
         match word.as_slice() {
-            [Part::Bare(text)] if tokens.nesting.at_command() && text == "[[" => return self.condition(tokens),
+            [Part::Bare(text)] if tokens.nesting.at_command() && text == "[[" => {
+                return self.condition(tokens);
+            }
             [Part::Bare(text)] if tokens.nesting.at_command() && text == "select" => {
                 self.push_text(tokens, "for".into());
             }
@@ -233,7 +235,8 @@ impl<'t, 'w> Lexer<'t, 'w> {
                 Some(Ok(word)) => word,
                 // A shell stops expanding at the fault, and goes on with the next command.
                 Some(Err(failure)) => {
-                    let line = Line { program: Program { complete_commands: Vec::new() }, failure: Some((failure, body)) };
+                    let line =
+                        Line { program: Program { complete_commands: Vec::new() }, failure: Some((failure, body)) };
                     vec![Part::Command { lines: Rc::new([line]), quoted: true }]
                 }
                 None => vec![Part::Quoted(body)],
@@ -252,12 +255,15 @@ impl<'t, 'w> Lexer<'t, 'w> {
             self.count_token()?;
             self.skip_blanks();
             let operators = self.take_until(|c| !"&|()<>\n".contains(c));
-            let word = if operators.is_empty() { self.word(Context::Word)? } else { vec![Part::Bare(operators.into())] };
+            let word =
+                if operators.is_empty() { self.word(Context::Word)? } else { vec![Part::Bare(operators.into())] };
             if word.is_empty() {
                 return Err(Failure::Syntax);
             }
             let closes = matches!(word.as_slice(), [Part::Bare(text)] if text == "]]");
-            let quote = |part| if let Part::Bare(text) = part { Part::Quoted(text) } else { part };
+            let quote = |part| {
+                if let Part::Bare(text) = part { Part::Quoted(text) } else { part }
+            };
             self.push_word(tokens, word.into_iter().map(quote).collect());
             if closes {
                 self.skip_blanks();
@@ -272,7 +278,9 @@ impl<'t, 'w> Lexer<'t, 'w> {
     fn push_word(&mut self, tokens: &mut Tokens, mut word: Word) {
         let text = match (assigned_name(&word).is_some(), word.as_mut_slice()) {
             (true, _) => format!("_={}", self.words.store(word)),
-            (_, [Part::Bare(text)]) if !text.contains(['[', '(', Words::MARK]) && text != "coproc" => std::mem::take(text),
+            (_, [Part::Bare(text)]) if !text.contains(['[', '(', Words::MARK]) && text != "coproc" => {
+                std::mem::take(text)
+            }
             _ => self.words.store(word),
         };
         self.push_text(tokens, text);
@@ -289,16 +297,16 @@ impl<'t, 'w> Lexer<'t, 'w> {
     }
 }
 
-    /// The simple commands among tokens that do not parse. Another shell, or a part of this one, may still run them.
-    fn salvage(tokens: &[Token]) -> Program {
-        let separates = |token: &Token| matches!(token, Token::Operator(text, _) if !text.contains(['<', '>']));
-        let pieces = tokens.split(separates).filter_map(|piece| {
-            let start = piece.iter().position(|token| !among(token.to_str(), RESERVED))?;
-            let end = piece.iter().rposition(|token| matches!(token, Token::Word(..)))?;
-            grammar(piece.get(start..=end)?)
-        });
-        Program { complete_commands: pieces.flat_map(|program| program.complete_commands).collect() }
-    }
+/// The simple commands among tokens that do not parse. Another shell, or a part of this one, may still run them.
+fn salvage(tokens: &[Token]) -> Program {
+    let separates = |token: &Token| matches!(token, Token::Operator(text, _) if !text.contains(['<', '>']));
+    let pieces = tokens.split(separates).filter_map(|piece| {
+        let start = piece.iter().position(|token| !among(token.to_str(), RESERVED))?;
+        let end = piece.iter().rposition(|token| matches!(token, Token::Word(..)))?;
+        grammar(piece.get(start..=end)?)
+    });
+    Program { complete_commands: pieces.flat_map(|program| program.complete_commands).collect() }
+}
 
 fn grammar(tokens: &[Token]) -> Option<Program> {
     brush_parser::parse_tokens(tokens, &ParserOptions::default()).ok()

@@ -35,9 +35,15 @@ pub enum Part {
     Bare(String),
     Quoted(String),
     Parameter(Box<Parameter>),
-    Command { lines: Rc<[Line]>, quoted: bool },
+    Command {
+        lines: Rc<[Line]>,
+        quoted: bool,
+    },
     /// `<(…)`, or `>(…)` if it is `written` to.
-    Process { lines: Rc<[Line]>, written: bool },
+    Process {
+        lines: Rc<[Line]>,
+        written: bool,
+    },
     Arithmetic(Word),
     /// The `(…)` of an assignment.
     Array(Vec<Word>),
@@ -83,7 +89,9 @@ pub fn is_name(text: &str) -> bool {
 
 /// The variable that a word assigns to, if it starts with `NAME=`, `NAME+=` or `NAME[…]=`.
 pub fn assigned_name(word: &Word) -> Option<&str> {
-    let Part::Bare(start) = word.first()? else { return None };
+    let Part::Bare(start) = word.first()? else {
+        return None;
+    };
     let (name, rest) = start.split_at_checked(start.find(['=', '+', '['])?)?;
     let closes = |part: &Part| matches!(part, Part::Bare(text) if text.contains("]=") || text.contains("]+="));
     let assigns = rest.starts_with('=') || rest.starts_with("+=") || (rest.starts_with('[') && word.iter().any(closes));

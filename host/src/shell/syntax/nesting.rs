@@ -3,7 +3,8 @@
 use crate::shell::limits;
 use crate::shell::value::among;
 
-pub const RESERVED: &str = "! { } case coproc do done elif else esac fi for function if in select then time until while";
+pub const RESERVED: &str =
+    "! { } case coproc do done elif else esac fi for function if in select then time until while";
 
 #[derive(Clone, Copy, PartialEq)]
 enum Group {

@@ -56,7 +56,9 @@ impl Lexer<'_, '_> {
             if !text.is_empty() {
                 push_text(&mut word, text, quoted);
             }
-            let Some(next) = self.rest.chars().next() else { return Ok(word) };
+            let Some(next) = self.rest.chars().next() else {
+                return Ok(word);
+            };
             if context.ends_at(next) {
                 if context == Context::Word && self.parenthesised(&mut word)? {
                     continue;
@@ -101,7 +103,9 @@ impl Lexer<'_, '_> {
             _ => *c != HOLE,
         };
         let mut chars = self.rest.chars();
-        let Some(escaped) = chars.next().filter(escapable) else { return push_text(word, "\\", true) };
+        let Some(escaped) = chars.next().filter(escapable) else {
+            return push_text(word, "\\", true);
+        };
         self.rest = chars.as_str();
         if escaped != '\n' {
             push_text(word, escaped.encode_utf8(&mut [0; 4]), true);
@@ -116,14 +120,17 @@ impl Lexer<'_, '_> {
             word.push(Part::Process { lines: lines.into(), written });
             return ended.map(|()| true);
         }
-        let Some(Part::Bare(last)) = word.last().filter(|_| self.rest.starts_with('(')) else { return Ok(false) };
+        let Some(Part::Bare(last)) = word.last().filter(|_| self.rest.starts_with('(')) else {
+            return Ok(false);
+        };
         if last.ends_with('=') && assigned_name(word).is_some() {
             self.eat("(");
             word.push(self.array()?);
             return Ok(true);
         }
         let inside = self.rest.get(1..).unwrap_or_default();
-        let end = inside.find([')', '(', ' ', '\n', '$', '`', ';', '&']).and_then(|end| self.rest.split_at_checked(end + 2));
+        let end =
+            inside.find([')', '(', ' ', '\n', '$', '`', ';', '&']).and_then(|end| self.rest.split_at_checked(end + 2));
         match end.filter(|(group, _)| last.ends_with(['@', '!', '?', '+', '*']) && group.ends_with(')')) {
             Some((group, rest)) => {
                 push_text(word, &group.replace(['\'', '"'], ""), false);
@@ -218,15 +225,21 @@ impl Lexer<'_, '_> {
 
     /// Reads `((…))`, unless the parentheses close apart and so are subshells.
     pub(super) fn arithmetic(&mut self) -> Result<Option<Part>, Failure> {
-        let Some(inside) = self.rest.strip_prefix("((") else { return Ok(None) };
+        let Some(inside) = self.rest.strip_prefix("((") else {
+            return Ok(None);
+        };
         let mut open = 0_usize;
         let end = inside.bytes().take(ARITHMETIC_BYTES).position(|byte| {
             let closes = byte == b')' && open == 0;
             open = (open + usize::from(byte == b'(')).saturating_sub(usize::from(byte == b')'));
             closes
         });
-        let Some((sum, rest)) = end.map(|end| inside.split_at(end)) else { return Ok(None) };
-        let Some(rest) = rest.strip_prefix("))") else { return Ok(None) };
+        let Some((sum, rest)) = end.map(|end| inside.split_at(end)) else {
+            return Ok(None);
+        };
+        let Some(rest) = rest.strip_prefix("))") else {
+            return Ok(None);
+        };
         self.rest = rest;
         Lexer::new(sum, self.words, self.depth).word(Context::Heredoc).map(|word| Some(Part::Arithmetic(word)))
     }

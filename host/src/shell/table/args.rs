@@ -3,9 +3,6 @@
 use super::Program;
 use crate::shell::value::{Value, among};
 
-/// How far back a repeated letter is recognised, so that a huge word makes few options.
-const CLUSTER_LETTERS: usize = 64;
-
 #[derive(Default)]
 pub struct Args {
     pub options: Vec<Flag>,
@@ -23,7 +20,11 @@ pub struct Flag {
 
 impl Flag {
     pub fn is(&self, names: &str) -> bool {
-        if self.abbreviated { names.split(' ').any(|name| name.starts_with(&self.name)) } else { among(&self.name, names) }
+        if self.abbreviated {
+            names.split(' ').any(|name| name.starts_with(&self.name))
+        } else {
+            among(&self.name, names)
+        }
     }
 }
 
@@ -75,11 +76,18 @@ impl Args {
 
     fn cluster(&mut self, word: &Value, programs: &[&Program], rest: &mut std::slice::Iter<Value>) {
         // A few programs have a long option with one dash beside their short ones.
-        let takes_value = |name: &str| programs.iter().flat_map(|program| program.valued_lists()).any(|list| among(name, list));
+        let takes_value =
+            |name: &str| programs.iter().flat_map(|program| program.valued_lists()).any(|list| among(name, list));
         if word.text.len() > 2 && takes_value(&word.text) {
             return self.long(word, programs, rest);
         }
-        for (at, letter) in word.text.char_indices().skip(1) {
+        let mut seen = [false; 128];
+        let is_new = |(_, letter): &(usize, char)| {
+            seen.get_mut(*letter as usize).is_some_and(|seen| !std::mem::replace(seen, true))
+        };
+        for (at, letter) in
+            word.text.char_indices().skip(1).take_while(|(_, letter)| letter.is_ascii_graphic()).filter(is_new)
+        {
             let name = format!("-{letter}");
             let joined = word.text.get(at + letter.len_utf8()..).unwrap_or_default();
             let value = if programs.iter().any(|program| among(&name, program.joined)) {
@@ -90,9 +98,7 @@ impl Args {
                 None
             };
             let ends = value.is_some();
-            if ends || !self.options.iter().rev().take(CLUSTER_LETTERS).any(|flag| flag.name == name) {
-                self.options.push(Flag { name, value, abbreviated: false });
-            }
+            self.options.push(Flag { name, value, abbreviated: false });
             if ends {
                 return;
             }
@@ -105,9 +111,12 @@ impl Args {
 
     /// Whether a switch is on. `--dry-run=false` is off, and so is one that a later `--no-dry-run` takes back.
     pub fn is_on(&self, names: &str) -> bool {
-        let negates = |flag: &Flag| flag.name.strip_prefix("--no-").is_some_and(|name| among(&format!("--{name}"), names));
+        let negates =
+            |flag: &Flag| flag.name.strip_prefix("--no-").is_some_and(|name| among(&format!("--{name}"), names));
         let last = self.options.iter().rfind(|flag| flag.is(names) || negates(flag));
-        last.is_some_and(|flag| flag.is(names) && !flag.value.as_ref().is_some_and(|value| among(&value.text, "false none 0")))
+        last.is_some_and(|flag| {
+            flag.is(names) && !flag.value.as_ref().is_some_and(|value| among(&value.text, "false none 0"))
+        })
     }
 
     pub fn values(&self, names: &str) -> Vec<Value> {
@@ -124,13 +133,13 @@ impl Args {
     }
 
     /// The operands from this position on.
-    pub fn from(&self, position: usize) -> Vec<Value> {
+    pub fn rest(&self, position: usize) -> Vec<Value> {
         self.operands.iter().skip(position).cloned().collect()
     }
 
     /// The operands from this position on, or else `implied`.
-    pub fn from_or(&self, position: usize, implied: &str) -> Vec<Value> {
-        if self.operands.len() > position { self.from(position) } else { vec![Value::new(implied)] }
+    pub fn rest_or(&self, position: usize, implied: &str) -> Vec<Value> {
+        if self.operands.len() > position { self.rest(position) } else { vec![Value::new(implied)] }
     }
 
     /// The value of a word such as `of=FILE`.

@@ -2,7 +2,7 @@
 
 use super::args::Args;
 use super::{Act, Program, Role, Run};
-use crate::call::{Action, TargetKind};
+use crate::call::{Action, Effect, Target, TargetKind};
 use crate::shell::files::Write;
 use crate::shell::scope::CWD;
 use crate::shell::value::{Value, among, base_name, is_known, merge};
@@ -11,17 +11,36 @@ use crate::shell::{Shell, programs, record};
 
 /// Records what the command at `index` does.
 pub fn run(shell: &mut Shell, argv: &[Value], index: u32) -> Outcome {
-    let Some((first, words)) = argv.split_first() else { return Outcome::default() };
+    let Some((first, words)) = argv.split_first() else {
+        return Outcome::default();
+    };
+    // A program may pair each word with the longest, as `cp` does with its destination, and with each option.
+    let longest = argv.iter().chain(&shell.stdin).map(Value::size).max().unwrap_or_default();
+    let options: usize =
+        argv.iter().filter(|word| word.text.starts_with('-')).map(|word| word.text.len().min(128)).sum();
+    if !shell.record.spend(argv.len() * (longest / 8 + options)) {
+        return Outcome::default();
+    }
     let name = table_name(&first.text);
     let mut input = shell.stdin.as_ref().map(|input| input.flow.clone()).unwrap_or_default();
     argv.iter().for_each(|word| merge(&mut input, &word.flow));
     let outcome = Outcome { succeeded: vec![index], ..Outcome::default() };
     let (verb, args) = (String::new(), Args::default());
-    let mut run = Run { shell, name: &name, verb, words, args, input, output: None, outcome, index, outer_folder: None };
+    let mut run =
+        Run { shell, name: &name, verb, words, args, input, output: None, outcome, index, outer_folder: None };
     let site = run.shell.site;
     let configured = site.wrappers.iter().filter(|wrapper| starts_with(argv, wrapper)).map(Vec::len).max();
+    let configured = configured.and_then(|length| argv.get(length..)).map(configured_command);
     match (configured, programs::find(&name)) {
-        (Some(length), _) => run.wrap_configured(argv.get(length..).unwrap_or_default()),
+        (Some(command), None) => run.wrap(command),
+        // Calling a known program a wrapper must not hide what it does.
+        (Some(command), Some(program)) => {
+            run.interpret(program);
+            if run.shell.record.commands.len() == index as usize + 1 && run.outcome.succeeded == [index] {
+                let outcome = run.start(|shell| shell.run_with_variables(command));
+                run.end_as(outcome);
+            }
+        }
         (_, Some(program)) if !run.shell.is_own_script(&first.text) => run.interpret(program),
         _ if first.text.contains('/') && is_known(base_name(&first.text)) => programs::run_file(&mut run, first),
         _ if is_known(&name) => run.unknown(),
@@ -34,7 +53,7 @@ pub fn run(shell: &mut Shell, argv: &[Value], index: u32) -> Outcome {
 }
 
 /// The name without its folder, its Windows ending and the version of `python3.12` or `mkfs.ext4`.
-fn table_name(written: &str) -> String {
+pub fn table_name(written: &str) -> String {
     let name = base_name(written);
     if !is_known(name) {
         return name.to_owned();
@@ -51,6 +70,11 @@ fn table_name(written: &str) -> String {
     .to_owned()
 }
 
+/// Go's tools write a folder with all below it as `folder/...`.
+fn without_ellipsis(path: &Value) -> Value {
+    path.with(path.text.strip_suffix("/...").unwrap_or(&path.text))
+}
+
 fn starts_with(argv: &[Value], wrapper: &[String]) -> bool {
     let same = |(position, (word, given)): (usize, (&String, &Value))| {
         *word == given.text || (position == 0 && word == base_name(&given.text))
@@ -58,15 +82,15 @@ fn starts_with(argv: &[Value], wrapper: &[String]) -> bool {
     (1..argv.len()).contains(&wrapper.len()) && wrapper.iter().zip(argv).enumerate().all(same)
 }
 
-impl Run<'_, '_> {
-    /// The options of a wrapper from the config are not known, so its command starts after `--` or after them.
-    fn wrap_configured(&mut self, rest: &[Value]) {
-        let has_options = rest.first().is_some_and(|word| word.text.starts_with('-'));
-        let after_dashes = rest.iter().position(|word| word.text == "--").filter(|_| has_options).map(|at| at + 1);
-        let start = after_dashes.or_else(|| rest.iter().position(|word| !word.text.starts_with('-')));
-        self.wrap(start.and_then(|start| rest.get(start..)).unwrap_or_default());
-    }
+/// The options of a wrapper from the config are not known, so its command starts after `--` or after them.
+fn configured_command(rest: &[Value]) -> &[Value] {
+    let has_options = rest.first().is_some_and(|word| word.text.starts_with('-'));
+    let after_dashes = rest.iter().position(|word| word.text == "--").filter(|_| has_options).map(|at| at + 1);
+    let start = after_dashes.or_else(|| rest.iter().position(|word| !word.text.starts_with('-')));
+    start.and_then(|start| rest.get(start..)).unwrap_or_default()
+}
 
+impl Run<'_, '_> {
     fn interpret(&mut self, mut program: &'static Program) {
         let mut programs = vec![program];
         let mut words = self.words.to_vec();
@@ -82,7 +106,7 @@ impl Run<'_, '_> {
                 }
                 break;
             };
-            (self.verb, words) = (args.word(0).to_owned(), args.from(1));
+            (self.verb, words) = (args.word(0).to_owned(), args.rest(1));
             self.args = args;
             self.apply_options(&programs, false);
             if program.shared {
@@ -94,11 +118,15 @@ impl Run<'_, '_> {
             program = verb;
         }
         self.args = Args::parse(&words, &programs, program.ordered || program.operands.contains(&Role::Command));
-        if self.args.operands.is_empty() && matches!(words.as_slice(), [only] if among(&only.text, "--help -help --version")) {
+        if self.args.operands.is_empty()
+            && matches!(words.as_slice(), [only] if among(&only.text, "--help -help --version"))
+        {
             return;
         }
-        let is_on = |names| self.args.is_on(names) || inherited.iter().any(|flag| flag.is(names) && flag.value.is_none());
-        let dry = programs.iter().any(|program| is_on(program.dry)) || !(program.only_with.is_empty() || is_on(program.only_with));
+        let is_on =
+            |names| self.args.is_on(names) || inherited.iter().any(|flag| flag.is(names) && flag.value.is_none());
+        let dry = programs.iter().any(|program| is_on(program.dry))
+            || !(program.only_with.is_empty() || is_on(program.only_with));
         if program.silent {
             self.output = Some(Value::default());
         }
@@ -114,7 +142,9 @@ impl Run<'_, '_> {
     /// Applies the options that give the program its folder and, at the last subcommand, its input.
     fn apply_options(&mut self, programs: &[&Program], last: bool) {
         for program in programs {
-            for (names, role) in program.options.iter().filter(|(_, role)| !role.is_output() || !(last || program.shared)) {
+            for (names, role) in
+                program.options.iter().filter(|(_, role)| !role.is_output() || !(last || program.shared))
+            {
                 self.args.values(names).iter().for_each(|value| self.apply(*role, value, program));
             }
         }
@@ -131,15 +161,19 @@ impl Run<'_, '_> {
     fn apply_operands(&mut self, program: &Program, dry: bool) {
         let variant = program.variants.iter().find(|(names, _)| self.args.is_on(names));
         let roles = variant.map_or(program.operands, |(_, roles)| roles);
-        let mut operands = self.args.from(0);
+        let mut operands = self.args.rest(0);
         if operands.len() < roles.len() && !program.implied.is_empty() {
             operands.push(Value::new(program.implied));
         }
         for (position, operand) in operands.iter().enumerate() {
             match roles.get(position).or(roles.last()) {
-                Some(Role::Command) if !dry => return self.wrap(operands.get(position..).unwrap_or_default()),
-                Some(Role::Edit) if dry => self.apply(Role::Read, operand, program),
-                Some(role) if !(dry && (role.is_output() || *role == Role::Package)) => self.apply(*role, operand, program),
+                Some(Role::Command) if !dry => {
+                    return self.wrap(operands.get(position..).unwrap_or_default());
+                }
+                Some(Role::Edit) if dry => self.apply(Role::Read, &without_ellipsis(operand), program),
+                Some(role) if !(dry && (role.is_output() || *role == Role::Package)) => {
+                    self.apply(*role, operand, program)
+                }
                 _ => {}
             }
         }
@@ -151,16 +185,20 @@ impl Run<'_, '_> {
             Role::Read | Role::Search => _ = self.read(value, role == Role::Search),
             Role::Write => self.write(value, Write::Replace),
             Role::Append => self.write(value, Write::Append),
-            Role::Edit => self.edit(value, program.files),
+            Role::Edit => self.edit(&without_ellipsis(value), program.files),
             Role::Fill => self.fill(value),
             Role::Delete | Role::Purge => self.shell.delete(value, role == Role::Purge),
             Role::Chmod => self.shell.change(Action::Chmod, value, self.has("-R --recursive"), &[]),
             Role::Execute => {
-                let path = value.text.split("::").next().unwrap_or_default().trim_end_matches("/...");
-                let content = self.shell.use_file(Action::Execute, &value.with(path), false);
-                merge(&mut self.input, &content.flow);
+                let path = value.with(value.text.split("::").next().unwrap_or_default());
+                programs::script_file(self, &without_ellipsis(&path));
             }
             Role::Credential => self.credential(value),
+            Role::Password => {
+                self.input.retain(|source| !value.flow.contains(source));
+                self.args.options.retain(|flag| flag.value.as_ref() != Some(value));
+                self.shell.record.add(Effect::new(Action::UseCredential, Target::none()), &value.flow);
+            }
             Role::Url => _ = self.fetch(value),
             Role::Package => self.package(value),
             Role::Folder => self.enter(value),
@@ -173,8 +211,9 @@ impl Run<'_, '_> {
             Act::Query(service) => self.query(service),
             Act::Post(service) => self.post(service),
             Act::Publish(registry) => {
-                let paths = self.args.from_or(0, ".");
-                let is_file = |path: &&Value| path.text.starts_with('.') || crate::shell::mention::looks_like_path(&path.text);
+                let paths = self.args.rest_or(0, ".");
+                let is_file =
+                    |path: &&Value| path.text.starts_with('.') || crate::shell::mention::looks_like_path(&path.text);
                 paths.iter().filter(is_file).for_each(|path| _ = self.read(path, false));
                 let url = self.args.value("--registry --repository-url --index --publish-url --host --source");
                 let effect = match url.filter(|url| url.text.contains("://")) {
@@ -184,10 +223,9 @@ impl Run<'_, '_> {
                 self.send(effect.with("via", "publish"), "");
             }
             Act::Destroy(kind) => self.destroy(kind, &Value::join(&self.args.operands, " ").text),
-            Act::Tasks(file) => {
-                let content = self.shell.use_file(Action::Execute, &Value::new(file), false);
-                merge(&mut self.input, &content.flow);
-            }
+            Act::Tasks(file) => _ = programs::script_file(self, &Value::new(file)),
+            Act::Declares(_) if self.args.operands.is_empty() || self.has("-g --global --no-save") => {}
+            Act::Declares(file) => self.shell.change(Action::Modify, &Value::new(file), false, &[]),
             Act::Unknown => self.unknown(),
             Act::Custom(handler) => handler(self),
         }
@@ -197,6 +235,16 @@ impl Run<'_, '_> {
 impl Role {
     /// Whether it changes something, and so comes after the reading and is left out of a dry run.
     fn is_output(self) -> bool {
-        matches!(self, Self::Write | Self::Append | Self::Edit | Self::Fill | Self::Delete | Self::Purge | Self::Chmod | Self::Script)
+        matches!(
+            self,
+            Self::Write
+                | Self::Append
+                | Self::Edit
+                | Self::Fill
+                | Self::Delete
+                | Self::Purge
+                | Self::Chmod
+                | Self::Script
+        )
     }
 }

@@ -5,6 +5,8 @@ mod interpret;
 mod run;
 
 pub use interpret::run;
+#[cfg(test)]
+pub use interpret::table_name;
 pub use run::Run;
 
 /// What an operand, or the value of an option, is to the program.
@@ -27,7 +29,10 @@ pub enum Role {
     Chmod,
     /// A test file or a script. What follows `::` names a test in it.
     Execute,
+    /// A file that holds a key.
     Credential,
+    /// A password or a token, which is no part of what is sent.
+    Password,
     Url,
     Package,
     /// The folder that the program works in.
@@ -51,6 +56,8 @@ pub enum Act {
     Destroy(&'static str),
     /// Runs what this file of the project defines.
     Tasks(&'static str),
+    /// Adds its operands to this list of dependencies, or takes them off.
+    Declares(&'static str),
     /// Its effects are not known.
     Unknown,
     /// Too irregular for a table.

@@ -5,7 +5,7 @@ use std::rc::Rc;
 use super::args::Args;
 use crate::call::{Action, Effect, Node, TargetKind};
 use crate::shell::files::{Write, with_data};
-use crate::shell::mention::url_effect;
+use crate::shell::mention::{carried, url_effect};
 use crate::shell::place::Last;
 use crate::shell::scope::{CWD, Variable};
 use crate::shell::value::{Flow, UNKNOWN, Value, merge};
@@ -71,8 +71,7 @@ impl<'a> Run<'_, 'a> {
 
     /// Like [`Self::edit`], where `script` holds whatever text is put in.
     pub fn edit_by(&mut self, path: &Value, globs: &str, script: &str) {
-        let path = path.with(path.text.strip_suffix("/...").unwrap_or(&path.text));
-        let mut content = self.shell.read(&path, false).with(script);
+        let mut content = self.shell.read(path, false).with(script);
         merge(&mut content.flow, &self.input);
         for mut place in self.shell.places(&path.text, Last::Followed).into_iter().filter(|_| path.text != "-") {
             let no_extension = || !crate::shell::value::base_name(&path.text).trim_start_matches('.').contains('.');
@@ -81,6 +80,16 @@ impl<'a> Run<'_, 'a> {
                 place.attributes.extend(globs.split_terminator(' ').map(|glob| ("matching".into(), glob.into())));
             }
             self.shell.write_at(&place, &content, Write::Edit);
+        }
+        self.replace_link(path);
+    }
+
+    /// Many programs put a new file in the place of a symlink, and do not write through it.
+    pub fn replace_link(&mut self, path: &Value) {
+        if let Some(place) =
+            self.shell.place(&path.text, Last::Itself).filter(|place| matches!(place.node, Node::Link(_)))
+        {
+            self.add(place.effect(Action::Modify, false));
         }
     }
 
@@ -101,7 +110,7 @@ impl<'a> Run<'_, 'a> {
     }
 
     pub fn fetch(&mut self, url: &Value) -> Flow {
-        self.gain(url_effect(Action::Fetch, &url.text), &url.flow)
+        self.gain(url_effect(Action::Fetch, &url.text), carried(url))
     }
 
     pub fn package(&mut self, name: &Value) {

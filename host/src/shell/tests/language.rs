@@ -126,6 +126,22 @@ fn data_flows_through_pipes_variables_and_files() {
 }
 
 #[test]
+fn the_text_that_is_written_or_sent_is_given() {
+    for (line, data) in [
+        ("echo a b > f", Some("a b\n")),
+        (": > f", Some("")),
+        ("cat > f <<-E\n\t$HOME\n\tE", Some("/home/dev\n")),
+        ("echo a | grep b > f", None),
+        ("date > f", None),
+        (r"sed -i -e '/x/s|old|new|g' -e '2a more' f", Some("new\nmore\n")),
+        ("perl -pi -e 's/old/new/' f", Some("new\n")),
+        ("curl -u me:pw -H 'Authorization: t' -d a=b x.example", Some("a=b")),
+    ] {
+        assert_eq!(recorded(line).effects.last().unwrap().attribute("data"), data, "{line}");
+    }
+}
+
+#[test]
 fn a_command_is_decisive_only_if_its_failure_fails_the_line() {
     for (line, decisive) in [
         ("t", true),
@@ -139,6 +155,8 @@ fn a_command_is_decisive_only_if_its_failure_fails_the_line() {
         ("bash -c 'cd a && t'", true),
         ("bash -ec 't; echo'", true),
         ("(t) > log 2>&1", true),
+        ("t; s=$?; echo; exit $s", true),
+        ("t; echo; exit $?", false),
         ("t || true", false),
         ("t | tail", false),
         ("t; echo", false),
@@ -164,6 +182,7 @@ fn a_command_requires_those_that_must_succeed_before_it() {
         ("a && b && z", "a b"),
         ("a; b && z", "b"),
         ("a || z", ""),
+        ("a; [ $? -eq 0 ] && z", "a ["),
         ("a || b && z", ""),
         ("a | b && z", "b"),
         ("a && { b; z; }", "a"),
@@ -173,7 +192,8 @@ fn a_command_requires_those_that_must_succeed_before_it() {
         ("sudo a && sh -c 'b && z'", "a b"),
     ] {
         let commands = recorded(line).commands;
-        let names: Vec<_> = commands.last().unwrap().requires.iter().map(|index| commands[*index as usize].program()).collect();
+        let names: Vec<_> =
+            commands.last().unwrap().requires.iter().map(|index| commands[*index as usize].program()).collect();
         assert_eq!(names.join(" "), required, "{line}");
     }
 }

@@ -1,7 +1,9 @@
 //! Tests of the analysis, as tables of lines and their effects.
 
 mod code;
+mod disk;
 mod language;
+mod limits;
 mod programs;
 
 use super::{Analysis, analyse};
@@ -21,13 +23,18 @@ fn brief(effect: &Effect, root: &str) -> String {
         (TargetKind::None, _) => String::new(),
         (TargetKind::Path, Some("")) => " .".into(),
         (TargetKind::Path, Some(rest)) if rest.starts_with('/') => format!(" {}", &rest[1..]),
-        (TargetKind::Path | TargetKind::Url, _) => format!(" {}", target.resolved.replace("/home/dev", "~")),
-        (TargetKind::RemotePath, _) => format!(" {}:{}", target.host.as_deref().unwrap(), target.resolved),
+        (TargetKind::Path | TargetKind::Url, _) => {
+            format!(" {}", target.resolved.replace("/home/dev", "~"))
+        }
+        (TargetKind::RemotePath, _) => {
+            format!(" {}:{}", target.host.as_deref().unwrap(), target.resolved)
+        }
         (kind, _) => format!(" {kind}:{}", target.resolved),
     };
     let doubt = if effect.certain || effect.reason.is_some() { "" } else { "?" };
     let shown = effect.attributes.iter().filter(|(name, _)| !["data", "partial"].contains(&name.as_str()));
-    let attributes: String = shown.map(|(name, value)| format!(" {name}={}", value.replace(&format!("{root}/"), ""))).collect();
+    let attributes: String =
+        shown.map(|(name, value)| format!(" {name}={}", value.replace(&format!("{root}/"), ""))).collect();
     let sources: Vec<_> = effect.sources.iter().map(u32::to_string).collect();
     let sources = if sources.is_empty() { String::new() } else { format!(" <{}", sources.join(",")) };
     format!("{action}{name}{}{doubt}{}{sources}", if effect.tree { "/**" } else { "" }, attributes.replace("=true", ""))
@@ -39,7 +46,8 @@ fn check_with(table: &str, root: &str, analyse: impl Fn(&str) -> Analysis) {
     let mut wrong = String::new();
     for row in table.lines().map(str::trim).filter(|row| !row.is_empty()) {
         let (line, expected) = row.rsplit_once(" ==>").unwrap();
-        let effects: Vec<_> = analyse(&line.replace('⏎', "\n")).effects.iter().map(|effect| brief(effect, root)).collect();
+        let effects: Vec<_> =
+            analyse(&line.replace('⏎', "\n")).effects.iter().map(|effect| brief(effect, root)).collect();
         if effects.join("; ") != expected.trim() {
             wrong += &format!("{row}\n    got: {}\n", effects.join("; "));
         }

@@ -1,1 +1,56 @@
+//! A row or more for each entry in the table of programs, by family.
 
+use super::{check, recorded};
+use crate::shell::programs::{FAMILIES, find};
+use crate::shell::table::table_name;
+
+const ROWS: &[&str] = &[
+    include_str!("rows/archives.txt"),
+    include_str!("rows/builds.txt"),
+    include_str!("rows/cloud.txt"),
+    include_str!("rows/databases.txt"),
+    include_str!("rows/files.txt"),
+    include_str!("rows/formatters.txt"),
+    include_str!("rows/git.txt"),
+    include_str!("rows/network.txt"),
+    include_str!("rows/packages.txt"),
+    include_str!("rows/system.txt"),
+    include_str!("rows/text.txt"),
+    include_str!("rows/wrappers.txt"),
+];
+
+#[test]
+fn each_row_has_its_effects() {
+    check(&ROWS.concat());
+}
+
+#[test]
+fn each_entry_has_a_row() {
+    let mut tested = std::collections::BTreeSet::new();
+    for row in ROWS.iter().flat_map(|rows| rows.lines()).filter_map(|row| row.rsplit_once(" ==>")) {
+        for command in recorded(&row.0.replace('⏎', "\n")).commands {
+            let wrappers =
+                command.attributes.iter().filter(|(name, _)| name == "wrapper").map(|(_, name)| name.as_str());
+            tested.extend(
+                wrappers
+                    .chain([command.program()])
+                    .filter_map(|name| find(&table_name(name)))
+                    .map(|program| program.names),
+            );
+        }
+    }
+    let untested: Vec<_> =
+        FAMILIES.concat().iter().map(|program| program.names).filter(|names| !tested.contains(names)).collect();
+    assert!(untested.is_empty(), "{untested:#?}");
+}
+
+#[test]
+fn each_name_leads_to_its_own_entry() {
+    for program in FAMILIES.concat() {
+        for name in program.names.split(' ') {
+            assert_eq!(find(name).map(|found| found.names), Some(program.names), "{name}");
+            assert!(!name.is_empty() && name == name.to_lowercase(), "{name}");
+        }
+    }
+    assert!(find("no-such-program").is_none());
+}

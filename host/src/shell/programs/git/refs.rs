@@ -1,9 +1,9 @@
 //! The git commands that change branches, tags and stashes, or that talk to a remote.
 
-use super::repository::{current_branch, print_branch, remember, remembered, remote_url};
+use super::repository::{SOME_BRANCH, current_branch, print_branch, remember, remembered, remote_url};
 use super::worktree::check_out_into;
 use crate::call::{Action, Effect, TargetKind};
-use crate::shell::mention::url_effect;
+use crate::shell::mention::{carried, url_effect};
 use crate::shell::record::named;
 use crate::shell::table::Run;
 use crate::shell::value::{Value, among, base_name, merge};
@@ -16,7 +16,8 @@ fn on_ref(action: Action, name: &str, force: bool) -> Effect {
 /// An effect on a URL, on `user@host:path`, or on a remote by its name.
 fn on_remote(run: &mut Run, action: Action, remote: &Value) -> Effect {
     let remote = remembered(run, &format!("remote {}", remote.text)).unwrap_or_else(|| remote.clone());
-    merge(&mut run.input, &remote.flow);
+    run.input.retain(|source| !remote.flow.contains(source));
+    merge(&mut run.input, carried(&remote));
     match remote.text.split_once(':') {
         Some((_, path)) if path.starts_with("//") => url_effect(action, &remote.text),
         Some((host, path)) if host.len() > 1 && !host.contains('/') => {
@@ -29,7 +30,8 @@ fn on_remote(run: &mut Run, action: Action, remote: &Value) -> Effect {
 }
 
 pub fn push(run: &mut Run) {
-    let remote = run.args.operands.first().cloned().or(run.args.value("--repo")).unwrap_or_else(|| Value::new("origin"));
+    let remote =
+        run.args.operands.first().cloned().or(run.args.value("--repo")).unwrap_or_else(|| Value::new("origin"));
     let mut effect = on_remote(run, Action::Send, &remote).with("via", "push");
     if let Some(url) = (effect.target.kind == TargetKind::Remote).then(|| remote_url(run, &remote.text)).flatten() {
         effect = effect.with("url", url);
@@ -38,7 +40,16 @@ pub fn push(run: &mut Run) {
     merge(&mut run.input, &stored.flow);
     run.send(effect, "");
     let everything = run.has("--all --branches --mirror");
-    let mut specs = run.args.from_or(1, if everything { "*" } else if run.has("--tags") { "refs/tags/*" } else { "HEAD" });
+    let mut specs = run.args.rest_or(
+        1,
+        if everything {
+            "*"
+        } else if run.has("--tags") {
+            "refs/tags/*"
+        } else {
+            "HEAD"
+        },
+    );
     if let [word, name] = specs.as_slice()
         && word.text == "tag"
     {
@@ -50,9 +61,11 @@ pub fn push(run: &mut Run) {
         let spec = spec.text.trim_start_matches('+');
         let (source, name) = spec.split_once(':').unwrap_or((spec, spec));
         let deletes = run.has("-d --delete") || (source.is_empty() && !name.is_empty());
+        let name = if name == SOME_BRANCH { "HEAD" } else { name };
         let current = among(name, "HEAD @").then(|| current_branch(run));
         let name = current.as_ref().and_then(Option::as_deref).unwrap_or(if name.is_empty() { "*" } else { name });
-        let mut effect = on_ref(if deletes { Action::Delete } else { Action::Modify }, name, forced || leased).with("remote", &remote.text);
+        let mut effect = on_ref(if deletes { Action::Delete } else { Action::Modify }, name, forced || leased)
+            .with("remote", &remote.text);
         effect.certain &= current != Some(None);
         run.add(if leased && !forced { effect.with("lease", "true") } else { effect });
         if run.has("--prune") && name.contains('*') {
@@ -64,18 +77,24 @@ pub fn push(run: &mut Run) {
 pub fn fetch(run: &mut Run) {
     let remote = run.args.operands.first().cloned().unwrap_or_else(|| Value::new("origin"));
     let effect = on_remote(run, Action::Fetch, &remote);
-    run.gain(effect, &remote.flow);
+    run.send(effect, "");
 }
 
 pub fn clone(run: &mut Run) {
-    let Some(source) = run.args.operands.first().cloned() else { return };
-    if source.text.contains(':') { fetch(run) } else { _ = run.read(&source, true) }
+    let Some(source) = run.args.operands.first().cloned() else {
+        return;
+    };
+    if source.text.contains(':') {
+        fetch(run)
+    } else {
+        _ = run.read(&source, true)
+    }
     let named = base_name(&source.text).rsplit(':').next().unwrap_or_default().trim_end_matches(".git");
     check_out_into(run, &run.args.operands.get(1).cloned().unwrap_or_else(|| Value::new(named)));
 }
 
 pub fn name_remote(run: &mut Run) {
-    if let [name, url, ..] = run.args.from(0).as_slice() {
+    if let [name, url, ..] = run.args.rest(0).as_slice() {
         remember(run, &format!("remote {}", name.text), url.clone());
     }
 }
@@ -85,8 +104,10 @@ pub fn branch(run: &mut Run) {
     if run.has("--show-current") {
         print_branch(run);
     } else if run.has("-d -D --delete") && !run.has("-r --remotes") {
-        run.args.from(0).iter().for_each(|name| run.add(on_ref(Action::Delete, &name.text, forced)));
-    } else if let Some(name) = run.args.operands.last().cloned().filter(|_| run.has("-m -M --move") && run.args.operands.len() == 1) {
+        run.args.rest(0).iter().for_each(|name| run.add(on_ref(Action::Delete, &name.text, forced)));
+    } else if let Some(name) =
+        run.args.operands.last().cloned().filter(|_| run.has("-m -M --move") && run.args.operands.len() == 1)
+    {
         remember(run, "HEAD", name);
     } else if run.has("-f --force") && !run.args.operands.is_empty() {
         run.add(on_ref(Action::Modify, run.args.word(0), true));
@@ -94,7 +115,10 @@ pub fn branch(run: &mut Run) {
 }
 
 pub fn delete_tags(run: &mut Run) {
-    run.args.from(0).iter().for_each(|name| run.add(on_ref(Action::Delete, &format!("refs/tags/{}", name.text), false)));
+    run.args
+        .rest(0)
+        .iter()
+        .for_each(|name| run.add(on_ref(Action::Delete, &format!("refs/tags/{}", name.text), false)));
 }
 
 pub fn update(run: &mut Run) {

@@ -5,10 +5,15 @@ use crate::shell::place::Last;
 use crate::shell::table::Run;
 use crate::shell::value::{Value, folder_name};
 
+/// The current branch, where its name is not known.
+pub const SOME_BRANCH: &str = "\0${HEAD}";
+
 /// The top of the working tree that holds the working folder.
 pub fn top(run: &mut Run) -> Value {
     let cwd = Value::new(run.shell.scope.cwd());
-    let Some(start) = run.shell.place(".", Last::Followed).and_then(|place| place.exact().map(str::to_owned)) else { return cwd };
+    let Some(start) = run.shell.place(".", Last::Followed).and_then(|place| place.exact().map(str::to_owned)) else {
+        return cwd;
+    };
     let mut folder = start.as_str();
     while run.shell.sees_disk() && folder != "/" && run.shell.record.spend(folder.len()) {
         if matches!(run.shell.disk.resolve(folder, ".git", true).1, Node::Folder | Node::File) {
@@ -40,7 +45,9 @@ fn own_file(run: &mut Run, name: &str) -> Option<String> {
     let folder = pointer.as_deref().and_then(|text| text.strip_prefix("gitdir:")).map_or(".git", str::trim);
     let folder = run.shell.site.join(top, folder);
     let shared = || format!("{folder}/../../{name}");
-    run.shell.small_file(&format!("{folder}/{name}")).or_else(|| pointer.as_ref().and_then(|_| run.shell.small_file(&shared())))
+    run.shell
+        .small_file(&format!("{folder}/{name}"))
+        .or_else(|| pointer.as_ref().and_then(|_| run.shell.small_file(&shared())))
 }
 
 pub fn current_branch(run: &mut Run) -> Option<String> {
@@ -74,7 +81,6 @@ pub fn rev_parse(run: &mut Run) {
 }
 
 pub fn print_branch(run: &mut Run) {
-    if let Some(branch) = current_branch(run) {
-        run.print(branch + "\n");
-    }
+    let branch = current_branch(run).unwrap_or_else(|| SOME_BRANCH.into());
+    run.print(branch + "\n");
 }

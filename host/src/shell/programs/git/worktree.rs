@@ -7,14 +7,16 @@ use crate::shell::files::{Write, with_data};
 use crate::shell::place::Last;
 use crate::shell::selection::Selection;
 use crate::shell::table::Run;
-use crate::shell::value::{Value, among, base_name, merge};
+use crate::shell::value::{HOLE, Value, among, base_name, merge};
 
 /// The paths that pathspecs stand for. One that excludes is left out, so the rest cover too much and not too little.
 fn paths(run: &mut Run, specs: &[Value]) -> Vec<Value> {
-    let included = specs.iter().filter(|spec| ![":!", ":^", ":(exclude"].iter().any(|magic| spec.text.starts_with(magic)));
+    let included =
+        specs.iter().filter(|spec| ![":!", ":^", ":(exclude"].iter().any(|magic| spec.text.starts_with(magic)));
     let path = |spec: &Value| {
         let from_top = spec.text.strip_prefix(":/").or(spec.text.strip_prefix(":(top)"));
-        let spec = from_top.map_or_else(|| spec.clone(), |rest| top(run).child(if rest.is_empty() { "." } else { rest }));
+        let spec =
+            from_top.map_or_else(|| spec.clone(), |rest| top(run).child(if rest.is_empty() { "." } else { rest }));
         match pathspec(&spec.text) {
             (_, names) if names.is_empty() => spec,
             (folder, names) => spec.with(run.shell.select(&folder, Selection { names, ..Selection::default() })),
@@ -30,8 +32,16 @@ fn paths_or_top(run: &mut Run, specs: &[Value]) -> Vec<Value> {
 /// Has git replace tracked files, so that their uncommitted changes are lost.
 fn discard(run: &mut Run, specs: &[Value], revision: Option<&Value>) {
     let mut attributes = vec![("discards", "true"), ("only", "tracked")];
-    attributes.extend(revision.filter(|revision| !among(&revision.text, "HEAD @")).map(|revision| ("revision", revision.text.as_str())));
-    for path in paths_or_top(run, specs) {
+    attributes.extend(
+        revision
+            .filter(|revision| !among(&revision.text, "HEAD @"))
+            .map(|revision| ("revision", revision.text.as_str())),
+    );
+    for mut path in paths_or_top(run, specs) {
+        // Whatever an unknown path is, it lies in the working tree.
+        if path.text.starts_with(HOLE) && run.shell.selected(&path.text).is_none() {
+            path = top(run).child(&path.text);
+        }
         run.shell.change(Action::Modify, &path, true, &attributes);
     }
 }
@@ -45,11 +55,14 @@ pub fn show(run: &mut Run) {
         let changed = run.shell.select(&folder, Selection { names, ..selection });
         return run.print(changed + "\n");
     }
-    if run.has("--stat --shortstat --numstat --name-only --name-status --quiet -s --check -e -t") || (run.verb == "log" && !run.has("-p -u --patch")) {
+    if run.has("--stat --shortstat --numstat --name-only --name-status --quiet -s --check -e -t")
+        || (run.verb == "log" && !run.has("-p -u --patch"))
+    {
         return;
     }
     let first_path = run.args.dashes.unwrap_or(usize::MAX);
-    for (position, word) in run.args.from(0).iter().enumerate().skip(usize::from(run.verb == "grep" && first_path > 0)) {
+    for (position, word) in run.args.rest(0).iter().enumerate().skip(usize::from(run.verb == "grep" && first_path > 0))
+    {
         let path = match word.text.split_once(':').filter(|_| position < first_path) {
             Some((_, path)) if path.starts_with("./") => word.with(path),
             Some((_, path)) => top(run).child(path),
@@ -62,12 +75,14 @@ pub fn show(run: &mut Run) {
 }
 
 pub fn read_last(run: &mut Run) {
-    run.read_all(&run.args.from(run.args.operands.len().saturating_sub(1)), false);
+    run.read_all(&run.args.rest(run.args.operands.len().saturating_sub(1)), false);
 }
 
 /// Whether a word that may be a revision is a path.
 fn is_path(run: &mut Run, word: &Value) -> bool {
-    let extension = base_name(&word.text).rsplit_once('.').is_some_and(|(_, end)| end.len() > 1 && end.len() < 6 && end.chars().all(char::is_alphabetic));
+    let extension = base_name(&word.text)
+        .rsplit_once('.')
+        .is_some_and(|(_, end)| end.len() > 1 && end.len() < 6 && end.chars().all(char::is_alphabetic));
     match run.shell.place(&word.text, Last::Itself) {
         _ if word.text.starts_with(['.', ':', '/']) || word.text.ends_with('/') || word.text.contains('*') => true,
         Some(place) if place.spread => true,
@@ -90,7 +105,9 @@ fn read_for_index(run: &mut Run, specs: &[Value], only: &[&str]) {
 /// Sends the input to the repository, from which a later commit or push of the line takes it on.
 fn store(run: &mut Run, via: &str, text: &str) {
     let top = top(run);
-    let Some(place) = run.shell.place(&top.text, Last::Followed) else { return };
+    let Some(place) = run.shell.place(&top.text, Last::Followed) else {
+        return;
+    };
     let earlier = super::repository::remembered(run, "").unwrap_or_default();
     merge(&mut run.input, &earlier.flow);
     let effect = with_data(place.effect(Action::Send, false).with("via", via), text);
@@ -104,7 +121,7 @@ pub fn add(run: &mut Run) {
         () if run.has("-f --force") => &[],
         () => &["tracked", "untracked"],
     };
-    read_for_index(run, &run.args.from(0), only);
+    read_for_index(run, &run.args.rest(0), only);
     store(run, "stage", "");
 }
 
@@ -114,7 +131,7 @@ pub fn commit(run: &mut Run) {
         message.push(run.read(&file, false));
     }
     if run.has("-a --all") || !run.args.operands.is_empty() {
-        read_for_index(run, &run.args.from(0), &["tracked"]);
+        read_for_index(run, &run.args.rest(0), &["tracked"]);
     }
     store(run, "commit", &Value::join(&message, "\n").text);
 }
@@ -126,7 +143,7 @@ pub fn reset(run: &mut Run) {
 }
 
 pub fn checkout(run: &mut Run) {
-    let operands = run.args.from(0);
+    let operands = run.args.rest(0);
     let created = run.args.value("-b -B --orphan");
     let first_is_path = created.is_none() && operands.first().is_some_and(|first| is_path(run, first));
     let revisions = run.args.dashes.unwrap_or(usize::from(!first_is_path)).min(operands.len());
@@ -136,7 +153,9 @@ pub fn checkout(run: &mut Run) {
     }
     // Taking one side of a conflict loses nothing that is not committed.
     if run.has("--ours --theirs -m --merge") {
-        return paths(run, specs).iter().for_each(|path| run.shell.change(Action::Modify, path, true, &[("only", "tracked")]));
+        return paths(run, specs)
+            .iter()
+            .for_each(|path| run.shell.change(Action::Modify, path, true, &[("only", "tracked")]));
     }
     discard(run, specs, revision.first());
 }
@@ -157,12 +176,12 @@ fn change_branch(run: &mut Run, created: Option<Value>, start: Option<&Value>) {
 
 pub fn restore(run: &mut Run) {
     if run.has("-W --worktree") || !run.has("-S --staged") {
-        discard(run, &run.args.from(0), run.args.value("-s --source").as_ref());
+        discard(run, &run.args.rest(0), run.args.value("-s --source").as_ref());
     }
 }
 
 pub fn restore_all(run: &mut Run) {
-    let specs = if run.verb == "read-tree" { Vec::new() } else { run.args.from(0) };
+    let specs = if run.verb == "read-tree" { Vec::new() } else { run.args.rest(0) };
     discard(run, &specs, None);
 }
 
@@ -174,14 +193,19 @@ pub fn clean(run: &mut Run) {
     };
     let kept = run.args.values("-e --exclude");
     attributes.extend(kept.iter().filter(|_| !run.has("-X")).map(|glob| ("except", glob.text.as_str())));
-    for path in paths(run, &run.args.from_or(0, ".")) {
+    for path in paths(run, &run.args.rest_or(0, ".")) {
         run.shell.change(Action::Delete, &path, true, &attributes);
     }
 }
 
 pub fn remove(run: &mut Run) {
-    for path in paths(run, &run.args.from(0)) {
-        run.shell.change(Action::Delete, &path, run.has("-r"), &[("only", if run.has("-f --force") { "tracked" } else { "clean" })]);
+    for path in paths(run, &run.args.rest(0)) {
+        run.shell.change(
+            Action::Delete,
+            &path,
+            run.has("-r"),
+            &[("only", if run.has("-f --force") { "tracked" } else { "clean" })],
+        );
     }
 }
 
@@ -197,7 +221,7 @@ pub fn stash(run: &mut Run) {
     if !run.args.operands.is_empty() {
         attributes.push(("only", "tracked"));
     }
-    for path in paths_or_top(run, &run.args.from(0)).iter().filter(|_| !attributes.is_empty()) {
+    for path in paths_or_top(run, &run.args.rest(0)).iter().filter(|_| !attributes.is_empty()) {
         run.shell.change(Action::Modify, path, true, &attributes);
     }
 }
@@ -213,9 +237,14 @@ pub fn add_worktree(run: &mut Run) {
 
 /// Without force, git only removes a worktree that has nothing to lose.
 pub fn remove_worktree(run: &mut Run) {
-    for folder in run.args.from(0) {
+    for folder in run.args.rest(0) {
         let forced = [("only", "tracked"), ("only", "untracked"), ("discards", "true")];
-        run.shell.change(Action::Delete, &folder, true, if run.has("-f --force") { &forced } else { &[("only", "clean")] });
+        run.shell.change(
+            Action::Delete,
+            &folder,
+            true,
+            if run.has("-f --force") { &forced } else { &[("only", "clean")] },
+        );
     }
 }
 
@@ -224,7 +253,9 @@ pub fn check_out_into(run: &mut Run, folder: &Value) {
     let exists = run.shell.place(&folder.text, Last::Followed).is_some_and(|place| place.node == Node::Folder);
     // git only clones into a folder that is empty.
     if !exists {
-        let Some(place) = run.shell.place(&folder.text, Last::Followed) else { return };
+        let Some(place) = run.shell.place(&folder.text, Last::Followed) else {
+            return;
+        };
         run.shell.write_at(&crate::shell::place::Place { node: Node::Missing, ..place }, &run.product(), Write::Tree);
         if let Some(path) = run.shell.place(&folder.text, Last::Followed).as_ref().and_then(|place| place.exact()) {
             run.shell.disk.assume(&format!("{path}/.git"), Node::Folder);
