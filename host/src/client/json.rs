@@ -1,23 +1,80 @@
 //! Reads a client's JSON leniently: an unknown field, an odd type or deep nesting costs only that field.
 
 use std::borrow::Cow;
-use std::collections::BTreeMap;
+use std::fmt;
+use std::sync::LazyLock;
 
+use memchr::memmem::Finder;
 use serde::Deserialize;
+use serde::de::value::MapAccessDeserializer;
+use serde::de::{Deserializer, MapAccess, SeqAccess, Visitor};
+use serde_json::Value;
 use serde_json::value::RawValue;
 
 /// An object whose values are parsed only when asked for. Of two equal keys the last holds, as in JavaScript.
-#[derive(Debug, Default, Deserialize)]
-#[serde(transparent)]
-pub struct Object<'a>(#[serde(borrow)] BTreeMap<Key<'a>, &'a RawValue>);
+#[derive(Debug, Default)]
+pub struct Object<'a>(Vec<(Key<'a>, &'a RawValue)>);
 
-#[derive(Debug, PartialEq, Eq, PartialOrd, Ord, Deserialize)]
+#[derive(Debug, Deserialize)]
 #[serde(transparent)]
 struct Key<'a>(#[serde(borrow)] Cow<'a, str>);
 
-impl std::borrow::Borrow<str> for Key<'_> {
-    fn borrow(&self) -> &str {
-        &self.0
+impl<'de: 'a, 'a> Deserialize<'de> for Object<'a> {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        struct Fields;
+        impl<'de> Visitor<'de> for Fields {
+            type Value = Object<'de>;
+
+            fn expecting(&self, out: &mut fmt::Formatter) -> fmt::Result {
+                out.write_str("an object")
+            }
+
+            fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<Self::Value, A::Error> {
+                let mut fields = Vec::with_capacity(12);
+                while let Some(field) = map.next_entry()? {
+                    fields.push(field);
+                }
+                Ok(Object(fields))
+            }
+        }
+        deserializer.deserialize_map(Fields)
+    }
+}
+
+/// A string, or the texts of a list of blocks. It is decoded in the pass that finds it, as results are most of a
+/// transcript.
+#[derive(Default)]
+pub struct Text(pub String);
+
+impl<'de> Deserialize<'de> for Text {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        struct Either;
+        impl<'de> Visitor<'de> for Either {
+            type Value = String;
+
+            fn expecting(&self, out: &mut fmt::Formatter) -> fmt::Result {
+                out.write_str("text or a list of blocks")
+            }
+
+            fn visit_str<E>(self, text: &str) -> Result<String, E> {
+                Ok(text.into())
+            }
+
+            fn visit_seq<A: SeqAccess<'de>>(self, mut list: A) -> Result<String, A::Error> {
+                let mut texts = Vec::new();
+                while let Some(item) = list.next_element::<&RawValue>()? {
+                    let block = Object::of(item.get());
+                    let text = block.text("text").or_else(|| block.object("resource").text("text"));
+                    texts.extend(text.or_else(|| serde_json::from_str(item.get()).ok()));
+                }
+                Ok(texts.join("\n"))
+            }
+
+            fn visit_map<A: MapAccess<'de>>(self, map: A) -> Result<String, A::Error> {
+                Ok(Value::deserialize(MapAccessDeserializer::new(map))?.to_string())
+            }
+        }
+        deserializer.deserialize_any(Either).map(Self)
     }
 }
 
@@ -29,7 +86,7 @@ impl<'a> Object<'a> {
 
     /// A field as JSON text, unless it is absent or null.
     pub fn raw(&self, key: &str) -> Option<&'a str> {
-        self.0.get(key).map(|value| value.get()).filter(|json| *json != "null")
+        self.0.iter().rfind(|(name, _)| name.0 == key).map(|(_, value)| value.get()).filter(|json| *json != "null")
     }
 
     pub fn get<T: Deserialize<'a>>(&self, key: &str) -> Option<T> {
@@ -50,8 +107,9 @@ impl<'a> Object<'a> {
         matches!(self.raw(key), Some("true" | "\"true\""))
     }
 
-    pub fn keys(&self) -> impl Iterator<Item = &str> {
-        self.0.keys().map(|key| &*key.0)
+    /// Each field's name, and its value as an object.
+    pub fn members(&self) -> impl Iterator<Item = (&str, Self)> {
+        self.0.iter().map(|(name, value)| (&*name.0, Self::of(value.get())))
     }
 
     pub fn object(&self, key: &str) -> Self {
@@ -65,7 +123,9 @@ impl<'a> Object<'a> {
 
 /// Hands a transcript's row to `read` as text that parses if the row is JSON in any client's eyes.
 pub fn with_row(row: &[u8], read: impl FnOnce(&str)) {
-    read(&well_formed(crate::text::without_bom(&String::from_utf8_lossy(row))));
+    // Checking is ten times quicker than the lossy conversion.
+    let row = str::from_utf8(row).map_or_else(|_| String::from_utf8_lossy(row), Cow::Borrowed);
+    read(&well_formed(crate::text::without_bom(&row)));
 }
 
 /// The objects in a list.
@@ -76,21 +136,18 @@ pub fn objects(json: &str) -> Vec<Object<'_>> {
 
 /// The text of a string, or of a list of blocks that each may have a `text`. Anything else stays JSON.
 pub fn text_of(json: &str) -> String {
-    let block_text = |block: &Object| block.text("text").or_else(|| block.object("resource").text("text"));
-    match json.as_bytes().first() {
-        Some(b'[') => objects(json).iter().filter_map(block_text).collect::<Vec<_>>().join("\n"),
-        _ => serde_json::from_str(json).unwrap_or_else(|_| json.to_owned()),
-    }
+    serde_json::from_str(json).map_or_else(|_| json.to_owned(), |Text(text)| text)
 }
 
 /// Replaces each escaped half of a surrogate pair that stands alone with U+FFFD, which is what a JavaScript client
 /// hands to the system for it. Such a half is legal JSON, but no Rust string can hold it.
 pub fn well_formed(json: &str) -> Cow<'_, str> {
+    static ESCAPE: LazyLock<Finder> = LazyLock::new(|| Finder::new(b"\\u"));
     let bytes = json.as_bytes();
     let unit_at = |at: usize| u16::from_str_radix(json.get(at..at + 6)?.strip_prefix("\\u")?, 16).ok();
     let mut mended = Cow::Borrowed(json);
     let mut pair_end = 0;
-    for at in memchr::memmem::find_iter(bytes, b"\\u") {
+    for at in ESCAPE.find_iter(bytes) {
         let Some(unit @ 0xd800..=0xdfff) = unit_at(at) else { continue };
         let backslashes_before = bytes.iter().take(at).rev().take_while(|byte| **byte == b'\\').count();
         if at < pair_end || backslashes_before % 2 == 1 {

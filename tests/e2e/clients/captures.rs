@@ -222,3 +222,9 @@ fn codexs_project_is_where_the_session_began_not_where_the_call_runs() {
     };
     assert_eq!(session.project, Some(sandbox.root));
 }
+
+#[test]
+fn what_a_subagent_is_told_is_no_prompt_whatever_its_origin() {
+    let row = json!({"type": "user", "isSidechain": true, "origin": {"kind": "human"}, "message": {"content": "Go"}});
+    assert_eq!(entries("claude-code", &row.to_string()), []);
+}

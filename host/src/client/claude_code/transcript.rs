@@ -9,7 +9,7 @@ use serde_json::value::RawValue;
 use super::tools;
 use crate::call::Agent;
 use crate::client::Reader;
-use crate::client::json::{self, Object};
+use crate::client::json::{self, Object, Text};
 use crate::clock;
 use crate::history::{Entry, Outcome, ToolResult};
 
@@ -85,7 +85,7 @@ struct Block<'a> {
     name: String,
     input: Option<&'a RawValue>,
     tool_use_id: String,
-    content: Option<&'a RawValue>,
+    content: Option<Text>,
     is_error: Option<bool>,
 }
 
@@ -137,7 +137,9 @@ fn read(row: &str, reader: &mut Reader, entries: &mut Vec<Entry>) {
     match row.r#type {
         "assistant" => read_calls(row.message, &reader.cwd, time, &agent, entries),
         "user" => read_user(row, time, &agent, entries),
-        "attachment" => entries.extend(queued_prompt(&object(row.attachment), time, &agent)),
+        "attachment" if row.attachment.is_some_and(|attachment| attachment.get().contains("\"queued_command\"")) => {
+            entries.extend(queued_prompt(&object(row.attachment), time, &agent));
+        }
         "system" if row.compact_metadata.is_some() => {
             let context_tokens = object(row.compact_metadata).get("postTokens").unwrap_or_default();
             entries.push(Entry::Usage { agent: agent.id, context_tokens });
@@ -174,7 +176,7 @@ fn read_user(row: Row, time: u64, agent: &Agent, entries: &mut Vec<Entry>) {
         }
         // Text beside a result came with the tool, unless the row says otherwise.
         generated |= row.origin.is_none();
-        let text = block.content.map(|content| json::text_of(content.get())).unwrap_or_default();
+        let text = block.content.unwrap_or_default().0;
         let outcome = if block.is_error != Some(true) {
             if row.tool_use_result.is_some_and(|details| is_in_background(details.get())) {
                 Outcome::Pending
@@ -198,7 +200,7 @@ fn read_user(row: Row, time: u64, agent: &Agent, entries: &mut Vec<Entry>) {
 
 /// Looked for as text, which is quicker than parsing the details; inside a string its quotes would be escaped.
 fn is_in_background(details: &str) -> bool {
-    memchr::memmem::find(details.as_bytes(), b"\"backgroundTaskId\":").is_some()
+    details.contains("\"backgroundTaskId\":")
 }
 
 /// A prompt typed while the agent was at work.
@@ -213,7 +215,7 @@ fn queued_prompt(attachment: &Object, time: u64, agent: &Agent) -> Option<Entry>
 fn prompt(texts: &[String], origin: Option<&str>, time: u64, agent: &Agent) -> Option<Entry> {
     let human = origin.is_some_and(|origin| Object::of(origin).is("kind", "human"));
     // What a subagent is told comes from another agent.
-    if !human && (origin.is_some() || !agent.id.is_empty()) {
+    if !agent.id.is_empty() || (origin.is_some() && !human) {
         return None;
     }
     let text = texts.iter().filter_map(|text| typed_part(text)).collect::<Vec<_>>().join("\n");

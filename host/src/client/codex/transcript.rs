@@ -2,8 +2,9 @@
 
 use std::io::Read;
 use std::path::{Path, PathBuf};
+use std::sync::LazyLock;
 
-use memchr::memmem;
+use memchr::memmem::{self, Finder};
 use serde::Deserialize;
 use serde_json::json;
 
@@ -11,7 +12,7 @@ use super::output::{self, Output};
 use super::tools;
 use crate::call::{Agent, Edit, Operation};
 use crate::client::Reader;
-use crate::client::json::{self, Object};
+use crate::client::json::{self, Object, Text};
 use crate::client::tool::{self, Tool};
 use crate::clock;
 use crate::history::{Entry, Outcome, ToolResult};
@@ -26,24 +27,29 @@ const OPEN_LIMIT: usize = 64;
 const SCRIPTED: &str = "exec-";
 
 #[derive(Deserialize)]
-struct Row<'a> {
+struct Row<'a, P> {
     r#type: &'a str,
     timestamp: Option<&'a str>,
-    #[serde(borrow)]
-    payload: Object<'a>,
+    payload: P,
 }
 
-/// The strings that follow a key near the start of a row, which may be cut off.
-fn values<'a>(row: &'a [u8], key: &'a [u8]) -> impl Iterator<Item = String> + 'a {
+/// The payload of the rows that make up most of a rollout.
+#[derive(Deserialize)]
+struct Returned {
+    call_id: String,
+    output: Text,
+}
+
+/// The type of a row and that of its payload, which Codex writes first. The row may be cut off.
+fn kinds(row: &[u8]) -> impl Iterator<Item = &[u8]> {
+    static KEY: LazyLock<Finder> = LazyLock::new(|| Finder::new(b"\"type\":"));
     let head = row.get(..HEAD_BYTES).unwrap_or(row);
-    memmem::find_iter(head, key).filter_map(move |at| {
-        serde_json::Deserializer::from_slice(head.get(at + key.len()..)?).into_iter().next()?.ok()
-    })
+    KEY.find_iter(head).take(2).filter_map(|at| head.get(at..)?.split(|byte| *byte == b'"').nth(3))
 }
 
 pub fn opens_a_rollout(row: &str) -> bool {
-    let is_ours = |kind: String| matches!(&*kind, "session_meta" | "turn_context" | "response_item" | "event_msg");
-    row.contains("\"payload\":") && values(row.as_bytes(), b"\"type\":").any(is_ours)
+    let is_ours = |kind: &[u8]| matches!(kind, b"session_meta" | b"turn_context" | b"response_item" | b"event_msg");
+    row.contains("\"payload\":") && kinds(row.as_bytes()).any(is_ours)
 }
 
 /// The folder in which the session began.
@@ -51,19 +57,29 @@ pub fn first_folder(rollout: &Path) -> Option<PathBuf> {
     let mut head = [0; HEAD_BYTES];
     let length = crate::disk::open_regular(rollout).ok()?.0.read(&mut head).ok()?;
     let row = head.get(..length)?.split(|byte| *byte == b'\n').next()?;
-    values(row, b"\"cwd\":").next().map(PathBuf::from).filter(|folder| folder.is_absolute())
+    let (_, rest) = row.split_at_checked(memmem::find(row, b"\"cwd\":")? + b"\"cwd\":".len())?;
+    let folder: PathBuf = serde_json::Deserializer::from_slice(rest).into_iter().next()?.ok()?;
+    folder.is_absolute().then_some(folder)
 }
 
 pub fn read_row(row: &[u8], reader: &mut Reader, entries: &mut Vec<Entry>) {
-    // Most of a rollout repeats what other rows hold, or is the model's own text.
-    let unwanted = ["compacted", "world_state", "message", "reasoning", "agent_message", "agent_reasoning"];
-    if values(row, b"\"type\":").take(2).any(|kind| unwanted.contains(&&*kind)) {
-        return;
+    let mut is_output = false;
+    for kind in kinds(row) {
+        match kind {
+            // These repeat what other rows hold, or are the model's own text.
+            b"compacted" | b"world_state" | b"message" | b"reasoning" | b"agent_message" | b"agent_reasoning"
+            | b"task_complete" | b"exec_command_end" | b"patch_apply_end" => return,
+            _ => is_output |= kind.ends_with(b"_call_output"),
+        }
     }
     json::with_row(row, |row| {
-        if let Ok(Row { r#type, timestamp, payload }) = serde_json::from_str(row) {
-            Rollout { time: timestamp.and_then(clock::parse).unwrap_or_default(), reader, entries }
-                .read(r#type, &payload);
+        if is_output
+            && let Ok(Row { payload: Returned { call_id, output: Text(text) }, .. }) = serde_json::from_str(row)
+        {
+            Rollout { time: 0, reader, entries }.output(call_id, output::of_text(&text));
+        } else if let Ok(Row { r#type, timestamp, payload }) = serde_json::from_str(row) {
+            let time = timestamp.and_then(clock::parse).unwrap_or_default();
+            Rollout { time, reader, entries }.read(r#type, &payload);
         }
     });
 }
@@ -225,7 +241,7 @@ impl Rollout<'_> {
     }
 
     fn recall(&mut self, kind: &str, id: &str) -> Option<String> {
-        self.reader.open.remove(&format!("{kind} {id}"))
+        if self.reader.open.is_empty() { None } else { self.reader.open.remove(&format!("{kind} {id}")) }
     }
 }
 
@@ -244,5 +260,5 @@ fn edits(changes: &Object) -> Vec<Edit> {
             Edit::Patch { path: path.into(), hunks, to: change.text("move_path").map(tool::path_in) }
         }
     };
-    changes.keys().map(|path| (path, changes.object(path))).map(edit).collect()
+    changes.members().map(edit).collect()
 }

@@ -5,7 +5,7 @@ use serde_json::value::RawValue;
 
 use super::tools;
 use crate::client::Reader;
-use crate::client::json::{self, Object};
+use crate::client::json::{self, Object, Text};
 use crate::clock;
 use crate::history::Entry;
 
@@ -24,10 +24,41 @@ struct Row<'a> {
     timestamp: Option<&'a str>,
     content: Option<&'a RawValue>,
     tokens: Option<Object<'a>>,
-    tool_calls: Vec<Object<'a>>,
+    tool_calls: Vec<ToolCall<'a>>,
     kind: Option<&'a str>,
     session_id: Option<String>,
     directories: Vec<String>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+struct ToolCall<'a> {
+    id: String,
+    name: String,
+    display_name: Option<String>,
+    #[serde(borrow)]
+    args: Option<&'a RawValue>,
+    status: &'a str,
+    result: Option<Vec<Part>>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+struct Part {
+    text: Option<String>,
+    function_response: FunctionResponse,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct FunctionResponse {
+    response: Response,
+}
+
+#[derive(Default, Deserialize)]
+struct Response {
+    error: Option<Text>,
+    output: Option<Text>,
 }
 
 pub fn is_header(row: &str) -> bool {
@@ -58,7 +89,7 @@ fn read(row: Row, reader: &mut Reader, entries: &mut Vec<Entry>) {
         "gemini" => {
             let usage = |context_tokens| Entry::Usage { agent: reader.agent.id.clone(), context_tokens };
             entries.extend(row.tokens.and_then(|tokens| tokens.get("input")).map(usage));
-            row.tool_calls.iter().for_each(|call| read_call(call, time, reader, entries));
+            row.tool_calls.into_iter().for_each(|call| read_call(call, time, reader, entries));
         }
         _ => {}
     }
@@ -88,24 +119,22 @@ fn project_in(context: &str) -> Option<&str> {
     context.split_once("**Workspace Directories:**\n")?.1.lines().next()?.strip_prefix("  - ")
 }
 
-fn read_call(call: &Object, time: u64, reader: &Reader, entries: &mut Vec<Entry>) {
-    let (id, name) = (call.text("id").unwrap_or_default(), call.text("name").unwrap_or_default());
-    let mcp = call.text("displayName").and_then(|shown| {
+fn read_call(call: ToolCall, time: u64, reader: &Reader, entries: &mut Vec<Entry>) {
+    let mcp = call.display_name.and_then(|shown| {
         let (tool, server) = shown.strip_suffix(" MCP Server)")?.split_once(" (")?;
         Some((server.into(), tool.into()))
     });
-    let (input, is_shell) = (call.raw("args").unwrap_or("{}"), name == tools::SHELL);
-    let tool = tools::translate(name, &Object::of(input), mcp, None);
-    entries.push(Entry::Call(tool.request(id.clone(), input, &reader.cwd, time, reader.agent.clone())));
-    let is_error = match call.get("status") {
-        Some("success") => false,
-        Some("error" | "cancelled") => true,
+    let (input, is_shell) = (call.args.map_or("{}", RawValue::get), call.name == tools::SHELL);
+    let tool = tools::translate(call.name, &Object::of(input), mcp, None);
+    entries.push(Entry::Call(tool.request(call.id.clone(), input, &reader.cwd, time, reader.agent.clone())));
+    let is_error = match call.status {
+        "success" => false,
+        "error" | "cancelled" => true,
         _ => return,
     };
-    let text_of = |part: &Object| {
-        let response = part.object("functionResponse").object("response");
-        response.text("error").or_else(|| response.text("output")).or_else(|| part.text("text"))
+    let text_of = |Part { text, function_response: FunctionResponse { response } }| {
+        response.error.or(response.output).map(|Text(text)| text).or(text)
     };
-    let text = call.objects("result").iter().filter_map(text_of).collect::<Vec<_>>().join("\n");
-    entries.push(Entry::Result { id, result: tools::result(is_shell, is_error, &text) });
+    let text = call.result.into_iter().flatten().filter_map(text_of).collect::<Vec<_>>().join("\n");
+    entries.push(Entry::Result { id: call.id, result: tools::result(is_shell, is_error, &text) });
 }
