@@ -34,8 +34,8 @@ pub struct Event {
     pub(super) call: Option<Span>,
     /// The prompt or the result.
     pub(super) text: Option<KeptText>,
-    /// For a prompt: the transcript that it came from.
-    pub(super) source: Option<u32>,
+    /// For a prompt: where it stands.
+    pub(super) source: Option<Row>,
 }
 
 /// A line of a transcript. Large texts are not copied, but read from there again.

@@ -62,7 +62,7 @@ impl Store {
                 uncommitted += u64::from(parsed.span.len);
             }
             if stream.rows.ready.is_empty() && uncommitted >= COMMIT_EVERY {
-                // The other files' cursors lag behind. Should the hook die now, their calls are merged again by id.
+                // The other files' cursors lag behind. Should the hook die now, their rows are merged again.
                 self.advance(stream, None);
                 self.commit()?;
                 uncommitted = 0;

@@ -14,7 +14,7 @@ use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 /// Changes whenever anything stored does: a type, a digest, a key, or what counts as a token.
-const LAYOUT: u64 = u64::from_le_bytes(*b"hkrein01");
+const LAYOUT: u64 = u64::from_le_bytes(*b"hkrein02");
 
 const CHECKSUM: usize = size_of::<u64>();
 const ROOT: usize = 64;

@@ -8,7 +8,6 @@ use super::key::{self, Field};
 use super::store::Store;
 use super::{Entry, Outcome, PastFinding, ToolResult};
 use crate::call::{Call, Kind, Operation, Request};
-use crate::tokens;
 
 /// Bytes of a prompt or a result that are kept. A longer one keeps its start and its last quarter of this.
 const TEXT_LIMIT: usize = 1 << 20;
@@ -49,21 +48,23 @@ impl Store {
     }
 
     fn add_prompt(&mut self, agent: &str, time: u64, text: &str, human: bool, row: Option<Row>) -> Stored<()> {
-        let (text, source) = (within_limit(text), row.map(|row| row.transcript));
+        let text = within_limit(text);
         let digest = key::digest(&text);
         // A resumed session may go on in another file, which starts with a copy of the first.
         let identity = Field::Prompt.key(&format!("{agent} {time} {digest}"));
-        if self.latest(identity)?.is_some_and(|earlier| earlier.source != source) {
+        let is_copy =
+            |(earlier, row): (Row, Row)| earlier.transcript != row.transcript || earlier.span.at >= row.span.at;
+        if self.latest(identity)?.and_then(|earlier| earlier.source.zip(row)).is_some_and(is_copy) {
             return Ok(());
         }
-        let mut event = Event { time, human, source, ..Event::blank(self.head.table.next(), None) };
+        let mut event = Event { time, human, source: row, ..Event::blank(self.head.table.next(), None) };
         (event.agent.id, event.result_digest) = (agent.into(), digest);
         event.text = Some(KeptText::Here(self.journal.append(text.as_bytes())));
         self.post(identity, event.number)?;
         if human {
             self.post(Field::Human.key(""), event.number)?;
         }
-        self.post_tokens(&event, &text)?;
+        self.scan(event.number, event.kind, &text)?;
         self.save(None, event)
     }
 
@@ -108,7 +109,7 @@ impl Store {
         self.head.understood = self.head.understood.min(event.number - 1);
         if event.kind != kind_before && event.text.is_some() {
             let text = self.text(&event)?;
-            self.post_tokens(&event, &text)?;
+            self.scan(event.number, event.kind, &text)?;
         }
         Ok(event)
     }
@@ -139,17 +140,11 @@ impl Store {
                 Some(row) if text.len() > COPY_LIMIT => KeptText::There(row),
                 _ => KeptText::Here(self.journal.append(text.as_bytes())),
             });
-            self.post_tokens(&event, &text)?;
+            self.scan(event.number, event.kind, &text)?;
         }
         event.reported |= reported;
         let state = |event: &Event| (event.outcome, event.result_digest, event.reported, event.text.is_some());
         if before.map(state) == Some(state(&event)) { Ok(()) } else { self.save(before, event) }
-    }
-
-    fn post_tokens(&mut self, event: &Event, text: &str) -> Stored<()> {
-        let mut keys = Vec::new();
-        tokens::scan(text, |token| keys.push(key::token(&token.value, event.kind)));
-        keys.into_iter().try_for_each(|key| self.post(key, event.number))
     }
 
     /// The event that stands for a proposed call, if there is one. A request with no id gets one.

@@ -16,6 +16,7 @@ mod merge;
 mod proposal;
 mod query;
 mod rows;
+mod scanner;
 mod store;
 mod table;
 #[cfg(test)]

@@ -87,6 +87,7 @@ impl History {
     pub fn find_token(&self, value: &str, filter: &Filter, limit: u32) -> Result<Vec<Hit>, Problem> {
         let value = tokens::normalise(value);
         self.query(|store| {
+            store.finish_scanning()?;
             let keys = filter.kinds().map(|kind| key::token(&value, kind)).collect();
             let walk = Walk::new(store, filter, self.hidden(), Some(keys))?;
             self.hits(store, walk, limit, |_, text| {

@@ -12,6 +12,7 @@ use super::feed::Mark;
 use super::index::Index;
 use super::journal::{Journal, Span, Stored};
 use super::key::{self, Field};
+use super::scanner::Scanner;
 use super::table::Table;
 use crate::call::{Kind, Site};
 use crate::client::Client;
@@ -46,6 +47,7 @@ pub struct Deferred {
 pub struct Store {
     pub journal: Journal,
     pub head: Head,
+    pub scanner: Scanner,
     pub site: Site,
     /// Whose transcripts the rows are in.
     pub client: Option<&'static dyn Client>,
@@ -58,7 +60,15 @@ pub struct Store {
 impl Store {
     pub fn new(file: Option<File>, site: &Site, client: Option<&'static dyn Client>) -> Self {
         let (journal, site) = (Journal::new(file), site.clone());
-        Self { journal, head: Head::default(), site, client, dirty: false, unwritable: None }
+        Self {
+            journal,
+            head: Head::default(),
+            scanner: Scanner::default(),
+            site,
+            client,
+            dirty: false,
+            unwritable: None,
+        }
     }
 
     pub fn event(&mut self, number: u32) -> Stored<Event> {
@@ -114,6 +124,7 @@ impl Store {
 
     /// A disk that cannot be written is no error here: the history goes on in memory, and `unwritable` says why.
     pub fn commit(&mut self) -> Stored<()> {
+        self.finish_scanning()?;
         if !std::mem::take(&mut self.dirty) {
             return Ok(());
         }

@@ -1,6 +1,7 @@
 //! Keeps a history usable: catches it up, and starts it again when it is damaged, replaced or too large.
 
 use super::journal::{Stored, Trouble};
+use super::scanner::Scanner;
 use super::store::{Head, Store};
 use super::{History, Outcome};
 use crate::problem::{Problem, ProblemKind};
@@ -36,7 +37,7 @@ impl History {
 
         store.journal.clear();
         store.head = Head { seen: std::mem::take(&mut store.head.seen), ..Head::default() };
-        store.dirty = true;
+        (store.scanner, store.dirty) = (Scanner::default(), true);
         if let Some(client) = store.client {
             let fed = store.catch_up(client, &transcripts)?;
             let changing = fed.replaced.then(|| "a transcript keeps being replaced".into());

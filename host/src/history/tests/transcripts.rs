@@ -54,6 +54,19 @@ fn a_line_longer_than_any_read_is_taken_whole() {
 }
 
 #[test]
+fn a_backlog_of_many_batches_is_indexed_whole() {
+    let bench = Bench::new();
+    let output = |n| format!("{} host{n}.example.org", " ".repeat(200_000));
+    bench.append(&(0..60).map(|n| ran(&format!("c{n}"), &output(n))).collect::<String>());
+    for history in [(); 2].into_iter().map(|()| bench.next()) {
+        for n in (0..60).step_by(5).chain([59]) {
+            assert_eq!(holders(&history, &format!("host{n}.example.org")), [format!("c{n}")]);
+        }
+    }
+    assert!(bench.journal().metadata().unwrap().len() < 200_000);
+}
+
+#[test]
 fn a_session_resumed_in_another_file_counts_nothing_twice() {
     let mut bench = Bench::new();
     let start = prompt_row("go") + &ran("a", "") + &prompt_row("go");
