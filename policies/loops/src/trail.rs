@@ -7,7 +7,7 @@ use hookrein_sdk::{Action, Call, Kind, Outcome, Result, TargetKind, details};
 
 use crate::gist::gist;
 use crate::settings::Settings;
-use crate::stop;
+use crate::{stop, wording};
 
 /// Calls that every judgement looks at. A call that is not among them has not been repeated lately.
 const GLANCE: u32 = 12;
@@ -80,6 +80,7 @@ impl Step {
             return Ok(false);
         }
         let call = self.call()?;
+        let succeeded = self.is(Outcome::Ok) && !wording::tells_of_failure(self.text()?);
         Ok(call.effects.iter().any(|effect| {
             let program = call.command_of(effect).map_or("", |command| command.program());
             let may_act = match effect.action {
@@ -88,8 +89,7 @@ impl Step {
                 _ => effect.target.kind == TargetKind::Package,
             };
             // A line that edits and then fails its tests has still edited.
-            (effect.action.is_change() && !effect.target.resolved.starts_with("/dev/"))
-                || may_act && self.is(Outcome::Ok)
+            (effect.action.is_change() && !effect.target.resolved.starts_with("/dev/")) || may_act && succeeded
         }))
     }
 }
@@ -137,10 +137,12 @@ impl<'a> Trail<'a> {
         let missing = calls.min(LONGEST).saturating_sub(self.steps.len());
         for event in self.filter.page(self.oldest, missing as u32)? {
             self.oldest = Some(event.number);
-            if event.outcome == Outcome::Refused && stop::was_stopped(&event)? {
+            let refused = event.outcome == Outcome::Refused;
+            // The client's own bookkeeping is neither progress nor a repeat of anything else.
+            let counts = has_result(&event) && (event.kind != Kind::Other || event.tool == self.call.tool);
+            if refused && stop::was_stopped(&event)? {
                 self.stopped.push(event);
-            } else if has_result(&event) && (event.kind != Kind::Other || event.tool == self.call.tool) {
-                // The client's own bookkeeping is neither progress nor a repeat of anything else.
+            } else if counts && !(refused && wording::tells_of_being_dropped(&event.text()?)) {
                 self.steps.push(Step { event, text: OnceCell::new(), gist: OnceCell::new(), call: OnceCell::new() });
             }
         }
@@ -170,7 +172,11 @@ impl<'a> Trail<'a> {
             let by_another = edits.filter(|edit| edit.agent != agent).map_or(0, |edit| edit.number);
             for (place, step) in self.steps.iter().enumerate() {
                 let is_new = || !self.before(place).iter().any(|old| old.asks_as(step) && old.is(step.event.outcome));
-                if step.event.number < by_another || (!self.is_proposed(step) && is_new() && step.acts()?) {
+                // Reading a file is the cure for most edits that fail.
+                let helps = matches!(self.call.kind, Kind::Edit | Kind::Write) && step.event.kind == Kind::Read;
+                let is_progress =
+                    !self.is_proposed(step) && if helps { !self.is_stale(place)? } else { is_new() && step.acts()? };
+                if is_progress || step.event.number < by_another {
                     return Ok(place);
                 }
             }

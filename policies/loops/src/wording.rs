@@ -2,16 +2,26 @@
 
 use hookrein_sdk::{Call, Kind};
 
-/// Bytes at the end of a result that tell the state of a job.
-const STATE_BYTES: usize = 1500;
+/// Bytes at the end of a result that tell whether it failed.
+const ENDING_BYTES: usize = 1500;
+
+/// A report on a job is at most this many bytes, or else names its status within the first so many.
+const REPORT_BYTES: (usize, usize) = (2000, 200);
+
+/// A line with more words is prose, not a state.
+const STATE_WORDS: usize = 12;
 
 /// Bytes of a call's name in a message.
 const NAME_BYTES: usize = 60;
 
-const UNFINISHED: &str = "in_progress inprogress pending queued waiting provisioning containercreating";
-const BUSY: &str = "running working building deploying starting processing progress creating updating initializing";
+const UNFINISHED: &str = "in_progress inprogress pending queued provisioning containercreating";
+const BUSY: &str = "running waiting working building deploying starting processing progress creating initializing";
+const FINISHED: &str = "passed finished completed done succeeded successfully";
+const DROPPED: &str = "cancelled canceled interrupted sibling";
 const FAILURE: &str = "error errors fail fails failed failing failure failures exception traceback fatal cannot unable \
                        invalid denied panicked";
+
+const FAILURE_PHRASES: [&str; 6] = ["not found", "no such ", "could not ", "did not ", "does not ", "timed out"];
 
 pub fn words(text: &str) -> impl Iterator<Item = &str> {
     text.split(|c: char| !c.is_ascii_alphanumeric() && c != '_').filter(|word| !word.is_empty())
@@ -23,23 +33,38 @@ pub fn says(text: &str, listed: &str) -> bool {
     let (befores, afters) = ([""].into_iter().chain(words(text)), words(text).skip(1).chain([""]));
     let mut places = words(text).zip(befores.zip(afters));
     places.any(|(word, (before, after))| {
-        word.len() > 3 && is(word, listed) && !is(before, "0 no not without") && !is(after, "0 null false")
+        word.len() > 3
+            && is(word, listed)
+            && !is(before, "0 no not without")
+            && !is(after, "0 null false tree directory copy")
     })
 }
 
 fn ending(text: &str) -> &str {
-    text.get(text.ceil_char_boundary(text.len().saturating_sub(STATE_BYTES))..).unwrap_or_default()
+    text.get(text.ceil_char_boundary(text.len().saturating_sub(ENDING_BYTES))..).unwrap_or_default()
 }
 
 /// Some tools exit with an error while the job is unfinished, but a failing run says "running" too.
 pub fn tells_of_a_running_job(result: &str, failed: bool) -> bool {
-    let ending = ending(result);
-    (says(ending, UNFINISHED) || !failed && says(ending, BUSY)) && !tells_of_failure(ending)
+    let opening =
+        result.get(..result.floor_char_boundary(REPORT_BYTES.1)).filter(|text| says(text, "status state phase"));
+    let report = if result.len() <= REPORT_BYTES.0 { result } else { opening.unwrap_or_default() };
+    let states = |listed| {
+        let mut lines = report.split(['\n', '"', '{']);
+        lines.any(|line| words(line).count() <= STATE_WORDS && says(line, listed))
+    };
+    (states(UNFINISHED) || !failed && states(BUSY) && !says(report, FINISHED)) && !says(report, FAILURE)
+}
+
+/// A call that was only dropped with the rest of its batch was not refused for what it is.
+pub fn tells_of_being_dropped(refusal: &str) -> bool {
+    says(refusal.lines().next().unwrap_or_default(), DROPPED)
 }
 
 /// A pipe or a service often hides the exit status.
 pub fn tells_of_failure(result: &str) -> bool {
-    says(ending(result), FAILURE)
+    let ending = ending(result).to_ascii_lowercase();
+    says(&ending, FAILURE) || FAILURE_PHRASES.iter().any(|phrase| ending.contains(phrase))
 }
 
 /// Enough to know the call by. Options and values are left out, as they may hold a secret.

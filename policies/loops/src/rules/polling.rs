@@ -6,7 +6,7 @@ use hookrein_sdk::{Call, Kind, Outcome, Result, Rule};
 
 use super::Loop;
 use crate::settings::Settings;
-use crate::trail::Trail;
+use crate::trail::{Step, Trail};
 use crate::wording;
 
 pub const RULE: Rule = Rule::context("endless-wait", "Checking again and again on a job whose state does not change.");
@@ -16,6 +16,9 @@ const CALLS_PER_CHECK: usize = 3;
 
 /// An agent that leaves this long between looks at the same thing is waiting for it, in milliseconds.
 const PATIENT: u64 = 45_000;
+
+/// A longer file is not a job's state, whatever words it holds.
+const STATUS_FILE_BYTES: usize = 200;
 
 pub fn is_waiting(trail: &Trail) -> Result<bool> {
     let Some((place, last)) = trail.steps.iter().enumerate().find(|(_, step)| trail.is_proposed(step)) else {
@@ -29,15 +32,19 @@ pub fn is_waiting(trail: &Trail) -> Result<bool> {
     }
     // The pause may be a call of its own, or the other check of the round may show that the job is running.
     let round = trail.before(place).iter().position(|step| trail.is_proposed(step)).map_or(0, |gap| gap + 1);
-    for step in trail.steps.iter().take(place + round).take(2 * CALLS_PER_CHECK) {
-        if step.is(Outcome::Pending) || pauses(step.call()?) {
+    for (place, step) in trail.steps.iter().enumerate().take(place + round).take(2 * CALLS_PER_CHECK) {
+        if step.is(Outcome::Pending) || pauses(step.call()?) || trail.is_stale(place)? && reports_a_job(step)? {
             return Ok(true);
         }
     }
     let is_patient =
         last.is(Outcome::Ok) && trail.call.time.saturating_sub(last.event.time) >= PATIENT * (place as u64 + 1);
-    let reports = !matches!(last.event.kind, Kind::Read | Kind::Search);
-    Ok(reports && (is_patient || wording::tells_of_a_running_job(last.text()?, last.is(Outcome::Failed))))
+    Ok(is_patient || reports_a_job(last)?)
+}
+
+fn reports_a_job(step: &Step) -> Result<bool> {
+    let may_report = !matches!(step.event.kind, Kind::Read | Kind::Search) || step.text()?.len() <= STATUS_FILE_BYTES;
+    Ok(may_report && wording::tells_of_a_running_job(step.text()?, step.is(Outcome::Failed)))
 }
 
 fn pauses(call: &Call) -> bool {

@@ -9,9 +9,6 @@ use crate::wording;
 
 pub const RULE: Rule = Rule::context("retry-refused", "A call that was just refused, proposed again unchanged.");
 
-/// A call that was only dropped with the rest of its batch is rightly made again.
-const DROPPED: &str = "cancelled canceled interrupted sibling";
-
 pub fn check(trail: &Trail, settings: &Settings) -> Result<Option<Loop>> {
     let mut refusals = Vec::new();
     for step in &trail.steps {
@@ -20,7 +17,7 @@ pub fn check(trail: &Trail, settings: &Settings) -> Result<Option<Loop>> {
         if !step.is(Outcome::Refused) && !only_looks {
             break;
         }
-        if trail.is_proposed(step) && !wording::says(step.text()?, DROPPED) {
+        if trail.is_proposed(step) {
             refusals.push(step.event.number);
         }
     }

@@ -3,7 +3,7 @@
 //! A call that succeeds may be a habit, such as a look at the status between other things. So that counts only if
 //! at least half of what came between was stale too.
 
-use hookrein_sdk::{Outcome, Result, Rule};
+use hookrein_sdk::{Kind, Outcome, Result, Rule};
 
 use super::Loop;
 use crate::settings::Settings;
@@ -12,13 +12,22 @@ use crate::wording;
 
 pub const RULE: Rule = Rule::context("repeat", "The same call with the same outcome, and nothing changed between.");
 
+/// A shorter result may only acknowledge an action, such as a key press.
+const ANSWER_BYTES: usize = 80;
+
 pub fn check(trail: &Trail, settings: &Settings) -> Result<Option<Loop>> {
     let runs = trail.runs()?;
-    let (Some((place, _)), Some((_, first))) = (runs.get(settings.notice_after - 1), runs.last()) else {
-        return Ok(None);
-    };
+    let Some((oldest, first)) = runs.last() else { return Ok(None) };
     let failed = first.is(Outcome::Failed);
-    if first.is(Outcome::Refused) || !failed && trail.stale_among(*place)? * 2 < *place {
+    let is_loop = match runs.get(settings.notice_after - 1) {
+        Some((place, _)) => failed || trail.stale_among(*place)? * 2 >= *place,
+        // A failure may pass, but an answer that was just given twice running will not be another.
+        None if runs.len() >= (settings.notice_after - 1).max(2) && *oldest < runs.len() => {
+            !failed && first.event.kind != Kind::Shell && first.text()?.len() >= ANSWER_BYTES
+        }
+        None => false,
+    };
+    if !is_loop || first.is(Outcome::Refused) {
         return Ok(None);
     }
     let (ended, advice) = if failed {

@@ -20,71 +20,94 @@ const TELLING_WORDS: usize = 2;
 const ECHOED_WORDS: usize = 32;
 
 pub fn check(trail: &Trail, settings: &Settings) -> Result<Option<Loop>> {
-    let (mut tries, mut failure, mut in_a_row) = (Vec::<&Step>::new(), None, 0);
-    for (place, step) in trail.since_progress()?.iter().enumerate() {
-        if step.event.tool != trail.call.tool || subject(step.call()?) != subject(trail.call) {
+    let (subject_now, verb_now) = subject(trail.call);
+    let (mut tries, mut verbs, mut in_a_row) = (Vec::<&Step>::new(), Vec::new(), 0);
+    for (place, step) in
+        trail.since_progress()?.iter().enumerate().filter(|(_, step)| step.event.tool == trail.call.tool)
+    {
+        let (subject_then, verb) = subject(step.call()?);
+        if subject_then != subject_now {
             continue;
         }
-        let this = failure_of(step)?;
-        if this.is_none() || failure.is_some_and(|failure| this != Some(failure)) {
+        if has_failed(step)? && tries.first().map_or(Ok(true), |latest| failed_alike(step, latest))? {
+            in_a_row += usize::from(place == tries.len());
+            tries.push(step);
+            if !verbs.contains(&verb) {
+                verbs.push(verb);
+            }
+        } else if verb == verb_now {
             break;
         }
-        in_a_row += usize::from(place == tries.len());
-        failure = this;
-        tries.push(step);
     }
     let Some(first) = tries.last() else { return Ok(None) };
-    if tries.len() < settings.notice_after || tries.iter().all(|step| trail.is_proposed(step)) {
+    // After `git push` has failed, `git status` is no further try. After three different verbs, a fourth is.
+    let is_another_try = verbs.contains(&verb_now) || verbs.len() >= settings.notice_after;
+    if tries.len() < settings.notice_after || !is_another_try || tries.iter().all(|step| step.asks_as(first)) {
         return Ok(None);
     }
+    let name = if trail.call.kind == Kind::Shell { subject_now.into() } else { wording::name(trail.call) };
     Ok(Some(Loop {
         rule: RULE,
-        what: format!("{} variations of `{}` have failed the same way.", tries.len(), subject_name(trail.call)),
+        what: format!("{} variations of `{name}` have failed the same way.", tries.len()),
         advice: "The cause is not in what you are varying. Find it from the error, or tell the person.",
         since: first.event.number,
-        // The next variation may be the right one, so only a failure that the client reports is ever stopped.
-        is_long: in_a_row >= settings.stop_after && !first.is(Outcome::Ok),
+        // The next variation may be the right one. So a failure that only its wording shows is never stopped, nor are
+        // edits, which come in batches that fail together before the agent has seen any of it.
+        is_long: in_a_row >= settings.stop_after && !first.is(Outcome::Ok) && trail.call.kind != Kind::Edit,
     }))
 }
 
-/// What variations have in common: the program, or the file or host.
-fn subject(call: &Call) -> &str {
+/// What variations have in common: the file, the host, or the program without its version; and the program's verb.
+fn subject(call: &Call) -> (&str, &str) {
     let target = call.effects.first().map(|effect| &effect.target);
-    match call.kind {
-        Kind::Shell => wording::main_command(call).map_or("", |command| command.program()),
-        Kind::Fetch => target.and_then(|target| target.host.as_deref()).unwrap_or_default(),
-        _ => target.map_or("", |target| &target.resolved),
+    match (call.kind, wording::main_command(call)) {
+        (Kind::Shell, Some(command)) => {
+            let mut operands = command.operands();
+            let module = if command.args().next() == Some("-m") { operands.next() } else { None };
+            let program =
+                module.unwrap_or(command.program()).trim_end_matches(|c: char| c.is_ascii_digit() || c == '.');
+            (
+                program,
+                operands.next().filter(|word| word.bytes().all(|byte| byte.is_ascii_lowercase())).unwrap_or_default(),
+            )
+        }
+        (Kind::Fetch, _) => (target.and_then(|target| target.host.as_deref()).unwrap_or_default(), ""),
+        _ => (target.map_or("", |target| &target.resolved), ""),
     }
 }
 
-fn subject_name(call: &Call) -> String {
-    if call.kind == Kind::Shell { subject(call).into() } else { wording::name(call) }
-}
-
-/// A digest of how a step failed, if it did.
-fn failure_of(step: &Step) -> Result<Option<u64>> {
-    let text = step.text()?;
-    let failed = match step.event.outcome {
+fn has_failed(step: &Step) -> Result<bool> {
+    Ok(match step.event.outcome {
         Outcome::Ok => {
-            matches!(step.event.kind, Kind::Shell | Kind::Mcp | Kind::Fetch) && wording::tells_of_failure(text)
+            matches!(step.event.kind, Kind::Shell | Kind::Mcp | Kind::Fetch) && wording::tells_of_failure(step.text()?)
         }
         Outcome::Failed => {
             let is_telling =
                 |word: &&str| !wording::says(word, "exit exited code status") && word.parse::<u8>().is_err();
-            gist::parts(text).filter(is_telling).nth(TELLING_WORDS - 1).is_some()
+            gist::parts(step.text()?).filter(is_telling).nth(TELLING_WORDS - 1).is_some()
         }
         _ => step.is(Outcome::Refused),
-    };
-    if !failed {
-        return Ok(None);
-    }
-    let args = wording::main_command(step.call()?).into_iter().flat_map(|command| command.args());
-    let echoed: Vec<_> = args.filter(|arg| !names_a_file(arg)).flat_map(gist::parts).take(ECHOED_WORDS).collect();
-    Ok(Some(gist(text, &echoed)))
+    })
 }
 
-fn names_a_file(word: &str) -> bool {
-    let has_extension =
-        word.rsplit_once('.').is_some_and(|(_, end)| end.starts_with(|c: char| c.is_ascii_alphabetic()));
-    !word.contains("://") && (word.contains('/') || has_extension)
+fn failed_alike(one: &Step, other: &Step) -> Result<bool> {
+    if one.event.kind == Kind::Edit {
+        // What follows the first line is the passage that was not found.
+        let opening = |step: &Step| step.text().map(|text| gist(text.lines().next().unwrap_or_default(), &[]));
+        return Ok(opening(one)? == opening(other)?);
+    }
+    let echoed: Vec<_> = echoes(one.call()?).chain(echoes(other.call()?)).collect();
+    Ok(one.ended_as(other)? || !echoed.is_empty() && gist(one.text()?, &echoed) == gist(other.text()?, &echoed))
+}
+
+/// The words of a command that its error may quote, except the names of files.
+fn echoes(call: &Call) -> impl Iterator<Item = &str> {
+    let names_a_file = |word: &str| {
+        let extension = word.rsplit_once('.').map_or("", |(_, end)| end);
+        let looks_like_one = word.contains('/') || extension.starts_with(|c: char| c.is_ascii_alphabetic());
+        looks_like_one && !word.contains("://")
+            || call.effects.iter().any(|effect| effect.path().is_some() && effect.target.written == word)
+    };
+    let words = wording::main_command(call).into_iter().flat_map(|command| &command.argv);
+    words.filter(move |word| !names_a_file(word)).flat_map(|word| gist::parts(word)).take(ECHOED_WORDS)
 }
