@@ -50,7 +50,9 @@ def main() -> None:
     binary = arguments.binary.resolve()
     with tempfile.TemporaryDirectory() as folder:
         names = ["local files", "bundle", "local again"]
-        homes = [user(binary, Path(folder).resolve() / str(n), bundled=name == "bundle") for n, name in enumerate(names)]
+        homes = [
+            user(binary, Path(folder).resolve() / str(n), bundled=name == "bundle") for n, name in enumerate(names)
+        ]
         costs: list[list[Cost]] = [[] for _ in homes]
         for number in range(WARM_UP + arguments.rounds):
             # Each goes first as often as the others.

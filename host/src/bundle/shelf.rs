@@ -54,7 +54,7 @@ impl Shelf {
     }
 
     pub fn may_change(&self, name: &Name) -> bool {
-        !self.controls.requires(name) || managed::is_root()
+        if self.controls.requires(name) { managed::is_root() } else { !self.store_for(name).is_anothers() }
     }
 
     pub fn add(&self, bundle: &Bundle, source: Source, offer: Offer) -> anyhow::Result<Change> {
@@ -112,6 +112,7 @@ impl Shelf {
             Reason::Managed.because(format!("the managed config pins {name}'s signers"))
         );
         let store = self.store_for(name);
+        ensure!(store.names()?.contains(name), self.absent(name));
         let writer = store.lock()?;
         let mut active = self.active(name)?;
         edit(&mut active.pin)?;
@@ -119,9 +120,9 @@ impl Shelf {
     }
 
     fn store_to_change(&self, name: &Name) -> anyhow::Result<Store> {
-        let detail = || format!("the managed config requires {name}, so only root can change it");
-        ensure!(self.may_change(name), Reason::Managed.because(detail()));
         if self.controls.requires(name) {
+            let detail = format!("the managed config requires {name}, so only root can change it");
+            ensure!(managed::is_root(), Reason::Managed.because(detail));
             managed::create_store()?;
         }
         Ok(self.store_for(name))

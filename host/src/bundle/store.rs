@@ -11,7 +11,7 @@
 use std::collections::BTreeSet;
 use std::fs::{self, DirBuilder, File, Permissions};
 use std::io::{self, Write};
-use std::os::unix::fs::{DirBuilderExt, PermissionsExt};
+use std::os::unix::fs::{DirBuilderExt, MetadataExt, PermissionsExt};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, ensure};
@@ -96,8 +96,14 @@ impl Store {
         Ok(component)
     }
 
+    /// As under a `sudo` that keeps `HOME`, where root's files would be closed to the store's owner.
+    pub fn is_anothers(&self) -> bool {
+        self.folder.metadata().is_ok_and(|folder| folder.uid() != rustix::process::geteuid().as_raw())
+    }
+
     /// Waits for any other writer.
     pub fn lock(&self) -> anyhow::Result<Writer<'_>> {
+        ensure!(!self.is_anothers(), "{} belongs to another user; run this as that user", self.folder.display());
         let locked = || -> io::Result<File> {
             DirBuilder::new().recursive(true).mode(self.mode(0o755)).create(self.folder.join(COMPONENTS))?;
             // Private, or any user could hold the lock and so stop the managed store's updates.

@@ -67,12 +67,16 @@ pub fn main() -> ExitCode {
         if error.chain().any(|cause| cause.downcast_ref().is_some_and(closed)) {
             return ExitCode::SUCCESS;
         }
-        match error.downcast_ref::<Mistake>() {
-            Some(mistake) => anstream::eprintln!("{}", mistake.render()),
-            None => anstream::eprintln!("error: {}", text::printable(&format!("{error:#}"))),
-        }
+        print_error(&error);
         ExitCode::from(2)
     })
+}
+
+fn print_error(error: &anyhow::Error) {
+    match error.downcast_ref::<Mistake>() {
+        Some(mistake) => anstream::eprintln!("{}", mistake.render()),
+        None => anstream::eprintln!("error: {}", text::printable(&format!("{error:#}"))),
+    }
 }
 
 /// `HOOKREIN_LOG=debug` traces to stderr.

@@ -3,15 +3,19 @@
 use std::fs::{self, Permissions};
 use std::os::unix::fs::PermissionsExt;
 use std::path::Path;
+use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
 use rustix::fs::Mode;
 
 use crate::bundle::Shelf;
-use crate::chain::{self, Pace, Policy};
+use crate::chain::{self, Pace, Part, Policy};
 use crate::config::managed_file;
 use crate::dirs::MANAGED_STORE_DIR;
 use crate::runtime::CodeCache;
+
+/// Another update may have compiled it and not yet activated its bundle.
+const UNUSED_CODE_KEPT_FOR: Duration = Duration::from_secs(24 * 60 * 60);
 
 pub fn is_root() -> bool {
     rustix::process::geteuid().is_root()
@@ -29,6 +33,7 @@ pub fn prepare_store() -> Result<()> {
     unfetched.into_iter().next().map_or(compiled, Err)
 }
 
+/// Compiles and configures the managed entries, if there is a managed config.
 pub fn compile_store() -> Result<()> {
     if !managed_file().exists() {
         return Ok(());
@@ -39,7 +44,23 @@ pub fn compile_store() -> Result<()> {
         return Err(mistake.clone().into());
     }
     let mut faults = part.faults.iter().cloned().chain(part.policies.iter().filter_map(Policy::load_fault));
-    faults.next().map_or(Ok(()), |fault| Err(anyhow::Error::msg(fault.message)))
+    if let Some(fault) = faults.next() {
+        return Err(anyhow::Error::msg(fault.message));
+    }
+    drop_unused_code(&part);
+    Ok(())
+}
+
+/// Each version of a bundle would otherwise leave its code behind for good. A file that stays only takes up room.
+fn drop_unused_code(part: &Part) {
+    for file in fs::read_dir(CodeCache::managed().folder()).into_iter().flatten().flatten() {
+        let name = file.file_name().to_string_lossy().into_owned();
+        let is_used = part.policies.iter().any(|policy| name.starts_with(&policy.digest));
+        let age = file.metadata().and_then(|found| found.modified()).ok().and_then(|time| time.elapsed().ok());
+        if name.contains(".cwasm") && !is_used && age > Some(UNUSED_CODE_KEPT_FOR) {
+            let _ = fs::remove_file(file.path());
+        }
+    }
 }
 
 /// Makes the store's folders, which every user must be able to read whatever root's umask is.

@@ -116,7 +116,7 @@ fn stalling_the_users_own_cache_denies() {
     system.configure(&rule("pulumi"));
     system.user("hookrein check; rm ~/.cache/hookrein/code/*.chain ~/.cache/hookrein/code/*.cwasm");
     let holding_the_lock = "HOOKREIN_DEADLINE_MS=600000 flock --close ~/.cache/hookrein/code/*.lock";
-    system.bash_after(holding_the_lock, "terraform apply").is("deny", "");
+    system.bash_after(holding_the_lock, "terraform apply").is("deny", "not judged within");
 }
 
 #[test]
@@ -133,17 +133,46 @@ fn a_waiver_answers_a_managed_ask_and_never_a_managed_deny() {
     system.bash("helm list").is("none", "");
 
     for program in ["terraform", "kubectl"] {
-        let line = format!("{program} list");
-        system.bash(&line).is("deny", program);
+        system.bash(&format!("{program} list")).is("deny", program);
         let refused = waive(&last_id());
         assert!(!refused.status.success());
         assert_has(&String::from_utf8_lossy(&refused.stdout), "managed");
-        // Nor does a waiver that the user writes by hand.
-        let policy = if program == "terraform" { "house" } else { "rules" };
-        let rewrite = format!(r#"s/"rules"/"{policy}"/; s/helm/{program}/g"#);
-        system.user(&format!("file=$(grep -rl '\"covers\"' ~/.local/state); head -1 $file | sed '{rewrite}' >> $file"));
-        system.bash(&line).is("deny", program);
     }
+
+    // A waiver written by hand lifts the user's own deny, and no other.
+    system.configure(&rule("pulumi"));
+    for (policy, program, decision) in
+        [("rules", "pulumi", "none"), ("rules", "kubectl", "deny"), ("house", "terraform", "deny")]
+    {
+        let line = format!("{program} list");
+        system.bash(&line).is("deny", program);
+        let rewrite = format!(r#"s/"rules"/"{policy}"/; s/helm/{program}/g"#);
+        system.user(&format!(
+            "file=$(grep -rl '\"covers\"' ~/.local/state); grep -m1 covers $file | sed '{rewrite}' >> $file"
+        ));
+        system.bash(&line).is(decision, "");
+    }
+}
+
+#[test]
+fn root_with_a_users_home_leaves_that_users_bundles_alone() {
+    let system = managed_system();
+    system.team.publish("own", 1, &rule("pulumi"), &["b"]);
+    system.user("hookrein bundle add /mnt/team/own.bundle --signer /mnt/team/b.pub");
+    system.team.publish("own", 2, "", &["b"]);
+    assert_eq!(system.root("HOME=/mnt/home hookrein bundle update"), "corp is up to date at serial 2\n");
+    assert_has(&failure(system.try_root("HOME=/mnt/home hookrein bundle update own"), 2), "another user");
+    assert_eq!(system.bash("pulumi up").is("deny", "pulumi").notice, "");
+}
+
+#[test]
+fn an_update_drops_old_code_that_no_entry_uses() {
+    let system = managed_system();
+    let age_and_update = "cd /var/lib/hookrein/code; touch old.cwasm; touch -d '2 days ago' *; touch new.cwasm
+        hookrein bundle update >&2; ls *.cwasm";
+    let left = system.root(age_and_update);
+    assert!(left.contains(&hookrein::disk::sha256(&component())) && left.contains("new") && !left.contains("old"));
+    system.bash("ls").is_silent();
 }
 
 #[test]

@@ -60,7 +60,7 @@ impl Command {
 
 /// Returns the exit code.
 fn report(error: &anyhow::Error) -> u8 {
-    anstream::eprintln!("error: {}", text::printable(&format!("{error:#}")));
+    super::print_error(error);
     if error.is::<Refusal>() { 1 } else { 2 }
 }
 
