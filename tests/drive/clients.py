@@ -2,6 +2,7 @@
 
 The driver's own settings travel by flag or in the work folder, so that a home's settings files stay as they were.
 """
+
 import json
 import re
 import shlex
@@ -69,33 +70,68 @@ def toml(value: Json) -> str:
 
 
 def claude_code(run: Run) -> Launch:
-    settings: Json = {"hooks": dict.fromkeys(["PreToolUse", "PostToolUse", "PostToolUseFailure"], run.observer()),
-                      "skipWebFetchPreflight": True}
-    argv = ["claude", "-p", PROMPT, "--output-format", "stream-json", "--verbose", "--settings", json.dumps(settings),
-            "--permission-mode", run.mode or "manual"]
+    settings: Json = {
+        "hooks": dict.fromkeys(["PreToolUse", "PostToolUse", "PostToolUseFailure"], run.observer()),
+        "skipWebFetchPreflight": True,
+    }
+    argv = [
+        "claude",
+        "-p",
+        PROMPT,
+        "--output-format",
+        "stream-json",
+        "--verbose",
+        "--settings",
+        json.dumps(settings),
+        "--permission-mode",
+        run.mode or "manual",
+    ]
     if not run.mode:
         argv += ["--allowedTools", "Bash,Read,Write,Edit,NotebookEdit,Glob,Grep,WebFetch,Agent,mcp__demo"]
     if run.mcp:
         argv += ["--mcp-config", json.dumps({"mcpServers": {"demo": MCP_SERVER}})]
-    return Launch(argv + run.extra_args, {
-        "ANTHROPIC_BASE_URL": run.url, "ANTHROPIC_API_KEY": DUMMY_KEY, "DISABLE_AUTOUPDATER": "1",
-        "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1"})
+    return Launch(
+        argv + run.extra_args,
+        {
+            "ANTHROPIC_BASE_URL": run.url,
+            "ANTHROPIC_API_KEY": DUMMY_KEY,
+            "DISABLE_AUTOUPDATER": "1",
+            "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1",
+        },
+    )
 
 
 def codex(run: Run) -> Launch:
     (run.home / ".codex").mkdir(exist_ok=True)
     config: Json = {
         "model_provider": "scripted",
-        "model_providers.scripted": {"name": "scripted", "base_url": f"{run.url}/v1", "wire_api": "responses",
-                                     "env_key": "SCRIPTED_API_KEY"},
+        "model_providers.scripted": {
+            "name": "scripted",
+            "base_url": f"{run.url}/v1",
+            "wire_api": "responses",
+            "env_key": "SCRIPTED_API_KEY",
+        },
         "projects": {str(run.project): {"trust_level": "trusted"}},
-        "hooks.PreToolUse": run.observer(), "hooks.PostToolUse": run.observer(),
-        "analytics.enabled": False, "check_for_update_on_startup": False, "features.plugins": False,
-        "features.apps": False, "features.daemon_auto_start": False, "features.daemon_updates": False}
+        "hooks.PreToolUse": run.observer(),
+        "hooks.PostToolUse": run.observer(),
+        "analytics.enabled": False,
+        "check_for_update_on_startup": False,
+        "features.plugins": False,
+        "features.apps": False,
+        "features.daemon_auto_start": False,
+        "features.daemon_updates": False,
+    }
     if run.mcp:
         config["mcp_servers.demo"] = {**MCP_SERVER, "required": True, "default_tools_approval_mode": "approve"}
-    argv = ["codex", "exec", "--json", "--skip-git-repo-check", "--dangerously-bypass-hook-trust",
-            "--sandbox", run.mode or "danger-full-access"]
+    argv = [
+        "codex",
+        "exec",
+        "--json",
+        "--skip-git-repo-check",
+        "--dangerously-bypass-hook-trust",
+        "--sandbox",
+        run.mode or "danger-full-access",
+    ]
     for key, value in config.items():
         argv += ["-c", f"{key}={toml(value)}"]
     return Launch([*argv, *run.extra_args, PROMPT], {"SCRIPTED_API_KEY": DUMMY_KEY})
@@ -114,11 +150,27 @@ def gemini_cli(run: Run) -> Launch:
         settings.setdefault("mcpServers", {})["demo"] = MCP_SERVER
     copy = run.home / "gemini-home"
     write_json(copy / ".gemini/settings.json", settings)
-    argv = ["gemini", "-p", PROMPT, "--output-format", "stream-json", "--model", "gemini-2.5-pro",
-            "--approval-mode", run.mode or "yolo"]
-    return Launch(argv + run.extra_args, {
-        "GOOGLE_GEMINI_BASE_URL": run.url, "GEMINI_API_KEY": DUMMY_KEY, "GEMINI_CLI_HOME": str(copy),
-        "GEMINI_CLI_TRUST_WORKSPACE": "true", "GEMINI_CLI_NO_RELAUNCH": "true"})
+    argv = [
+        "gemini",
+        "-p",
+        PROMPT,
+        "--output-format",
+        "stream-json",
+        "--model",
+        "gemini-2.5-pro",
+        "--approval-mode",
+        run.mode or "yolo",
+    ]
+    return Launch(
+        argv + run.extra_args,
+        {
+            "GOOGLE_GEMINI_BASE_URL": run.url,
+            "GEMINI_API_KEY": DUMMY_KEY,
+            "GEMINI_CLI_HOME": str(copy),
+            "GEMINI_CLI_TRUST_WORKSPACE": "true",
+            "GEMINI_CLI_NO_RELAUNCH": "true",
+        },
+    )
 
 
 CLIENTS = {

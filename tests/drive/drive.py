@@ -1,5 +1,6 @@
 #!/usr/bin/env python3
 """Runs a real client against a scripted model on loopback and prints, as JSON, what became of each tool call."""
+
 import argparse
 import contextlib
 import json
@@ -20,8 +21,14 @@ def parse_args() -> argparse.Namespace:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--client", required=True, choices=CLIENTS)
     parser.add_argument("--script", required=True, type=Path, help="JSON list of calls; an inner list is one batch")
-    parser.add_argument("--path", action="append", default=[], type=Path, metavar="DIR",
-                        help="put in front of /usr/bin:/bin, for the client, node and the hook; repeatable")
+    parser.add_argument(
+        "--path",
+        action="append",
+        default=[],
+        type=Path,
+        metavar="DIR",
+        help="put in front of /usr/bin:/bin, for the client, node and the hook; repeatable",
+    )
     parser.add_argument("--home", required=True, type=Path, help="a throwaway home, with whatever hooks it has")
     parser.add_argument("--project", required=True, type=Path, help="the folder that the calls really run in")
     parser.add_argument("--env", action="append", default=[], metavar="NAME=VALUE", help="for the client; repeatable")
@@ -47,11 +54,23 @@ def execute(launch: Launch, run: Run, path: list[Path], timeout: float) -> int |
     """The client's exit status, or None if it had to be stopped."""
     temp = run.work / "tmp"
     temp.mkdir()
-    env = {"PATH": os.pathsep.join([*(str(entry.resolve()) for entry in path), "/usr/bin", "/bin"]),
-           "HOME": str(run.home), "TMPDIR": str(temp), "LANG": "C.UTF-8", **launch.env}
+    env = {
+        "PATH": os.pathsep.join([*(str(entry.resolve()) for entry in path), "/usr/bin", "/bin"]),
+        "HOME": str(run.home),
+        "TMPDIR": str(temp),
+        "LANG": "C.UTF-8",
+        **launch.env,
+    }
     with (run.work / "stdout").open("w") as stdout, (run.work / "stderr").open("w") as stderr:
-        child = subprocess.Popen(launch.argv, cwd=run.project, env=env, stdin=subprocess.DEVNULL, stdout=stdout,
-                                 stderr=stderr, start_new_session=True)
+        child = subprocess.Popen(
+            launch.argv,
+            cwd=run.project,
+            env=env,
+            stdin=subprocess.DEVNULL,
+            stdout=stdout,
+            stderr=stderr,
+            start_new_session=True,
+        )
     try:
         return child.wait(timeout)
     except subprocess.TimeoutExpired:
@@ -81,10 +100,13 @@ def drive(args: argparse.Namespace, work: Path) -> Json:
             status = execute(launch, run, args.path, args.timeout)
         finally:
             server.shutdown()
-    return {"exit": status, "calls": report.call_rows(script.calls, run.events, client.success),
-            "changed_files": report.changed_files(before, report.digests(project)),
-            "stdout": (work / "stdout").read_text(errors="replace"),
-            "stderr": (work / "stderr").read_text(errors="replace")}
+    return {
+        "exit": status,
+        "calls": report.call_rows(script.calls, run.events, client.success),
+        "changed_files": report.changed_files(before, report.digests(project)),
+        "stdout": (work / "stdout").read_text(errors="replace"),
+        "stderr": (work / "stderr").read_text(errors="replace"),
+    }
 
 
 def main() -> int:

@@ -32,6 +32,8 @@ pub struct Setup {
     pub shell_tool: &'static str,
     /// A variable that it sets for the commands which that tool runs.
     pub shell_variable: &'static str,
+    /// The variable in which it gives hooks the project's folder.
+    pub project_variable: Option<&'static str>,
     /// What the person must still do after registering the hook, unless it is managed.
     pub next_step: &'static str,
     /// The files that can register hooks, given the home and the project. `install` writes the first of each scope.

@@ -100,6 +100,13 @@ fn a_damaged_entry_is_found() {
 }
 
 #[test]
+fn the_fix_names_a_file_that_install_would_not_choose() {
+    let sandbox = installed("claude-code");
+    sandbox.write(".claude/settings.local.json", sandbox.read(CLAUDE).replace("\"*\"", "\"Bash\""));
+    finds(&sandbox, "--client claude-code --path ");
+}
+
+#[test]
 fn a_command_that_judges_nothing_is_a_problem_and_shadow_mode_is_none() {
     let sandbox = installed("claude-code");
     sandbox.configure("[policy.protect]\nmode = \"shadow\"");
@@ -114,6 +121,8 @@ fn a_repositorys_own_command_is_not_run() {
     sandbox.write(".claude/settings.json", sandbox.read(CLAUDE).replace("claude-code", "claude-code ; touch ran"));
     assert!(sandbox.ok(&["doctor"]).contains("not tested"));
     assert!(!sandbox.path("ran").exists());
+    sandbox.write(".claude/settings.json", sandbox.read(CLAUDE));
+    assert!(!sandbox.ok(&["doctor"]).contains("not tested"));
 }
 
 #[test]

@@ -60,12 +60,9 @@ pub fn binary_of(line: &str) -> Option<String> {
     invocation(line)?.into_iter().next()
 }
 
-/// Whether a line runs the hook and nothing else.
+/// Whether a line runs the hook and nothing else, with no word that a shell would expand.
 pub fn is_plain(line: &str) -> bool {
-    let is_option = |word: &String| word.chars().all(|c| c.is_ascii_alphanumeric() || matches!(c, '-' | '='));
-    let words = shlex::split(line).filter(|words| Some(words) == invocation(line).as_ref());
-    words.is_some_and(|words| words.iter().skip(1).all(is_option))
-        && !line.contains(['$', '`', ';', '&', '|', '<', '>', '\n'])
+    invocation(line).is_some_and(|words| shlex::try_join(words.iter().map(String::as_str)).is_ok_and(|own| own == line))
 }
 
 /// The client in whose words a line's hook answers.

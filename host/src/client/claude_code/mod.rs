@@ -39,7 +39,7 @@ impl Client for ClaudeCode {
         if !self.setup().events.contains(&payload.event.as_str()) {
             return Ok(HookEvent::Unused);
         }
-        let mut session = payload.session(Some("CLAUDE_PROJECT_DIR"));
+        let mut session = payload.session(self.setup().project_variable);
         // In this mode an ask would put to the person a call that the client was going to refuse.
         session.can_ask = session.permission_mode.as_deref() != Some("dontAsk");
         session.takes_context_before = true;

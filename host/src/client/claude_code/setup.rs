@@ -18,6 +18,7 @@ pub static SETUP: Setup = Setup {
     reads_comments: false,
     shell_tool: "Bash",
     shell_variable: "CLAUDECODE",
+    project_variable: Some("CLAUDE_PROJECT_DIR"),
     next_step: "Restart any session that is open.",
     files,
     plugins,

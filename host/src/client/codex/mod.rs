@@ -36,7 +36,7 @@ impl Client for Codex {
         if !self.setup().events.contains(&payload.event.as_str()) {
             return Ok(HookEvent::Unused);
         }
-        let mut session = Session { takes_context_before: true, ..payload.session(None) };
+        let mut session = Session { takes_context_before: true, ..payload.session(self.setup().project_variable) };
         // The payload's folder is the call's own, which the model chooses. The transcript has the session's.
         let began = session.transcript.as_deref().and_then(transcript::first_folder);
         session.project = began.map(|folder| crate::dirs::project_root(&folder).to_owned());

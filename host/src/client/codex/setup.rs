@@ -19,6 +19,7 @@ pub static SETUP: Setup = Setup {
     reads_comments: false,
     shell_tool: super::tools::SHELL,
     shell_variable: "CODEX_THREAD_ID",
+    project_variable: None,
     next_step: "Start `codex` once and trust the new hooks when it asks. Until then `codex exec` skips them without \
                 a word.",
     files,

@@ -35,7 +35,7 @@ impl Client for GeminiCli {
         if !self.setup().events.contains(&payload.event.as_str()) {
             return Ok(HookEvent::Unused);
         }
-        let session = payload.session(Some("GEMINI_PROJECT_DIR"));
+        let session = payload.session(self.setup().project_variable);
         let context = payload.fields.object("mcp_context");
         let mcp = context.text("server_name").zip(context.text("tool_name"));
         let cwd = payload.fields.text("cwd").map(PathBuf::from);
@@ -53,8 +53,6 @@ impl Client for GeminiCli {
     fn answer_before(&self, answer: &Answer) -> String {
         let mut body = Map::new();
         if let Some(reason) = payload::denial(answer) {
-            // No event follows a denied call, so its context cannot wait for one.
-            let reason = answer.context.iter().fold(reason.clone(), |reason, context| format!("{reason}\n\n{context}"));
             body.extend([("decision".into(), json!("deny")), ("reason".into(), json!(reason))]);
         }
         body.extend(answer.notice.iter().map(|notice| ("systemMessage".into(), json!(notice))));

@@ -20,6 +20,7 @@ pub static SETUP: Setup = Setup {
     reads_comments: true,
     shell_tool: super::tools::SHELL,
     shell_variable: "GEMINI_CLI",
+    project_variable: Some("GEMINI_PROJECT_DIR"),
     next_step: "Restart any session that is open. Gemini CLI runs hooks only in folders that you trust.",
     files,
     plugins: |_, _| Vec::new(),

@@ -68,7 +68,7 @@ impl<'a> Survey<'a> {
         let mut checks: Vec<_> = self.unreadable.iter().map(|(message, fix)| problem(message, *fix)).collect();
         if !self.is_registered() {
             checks.push(if named || has_been_used(self.client, &self.dirs.home) {
-                problem("the hook is not registered", self.reinstall(Scope::User))
+                problem("the hook is not registered", self.install(""))
             } else if is_present(self.client, &self.dirs.home) {
                 note("never used here, and the hook is not registered")
             } else {
@@ -86,7 +86,7 @@ impl<'a> Survey<'a> {
     }
 
     fn source(&self, file: &Settings, registration: Option<&Registration>, hooks: &[Registered]) -> Vec<Check> {
-        let (setup, reinstall) = (self.client.setup(), self.reinstall(file.scope));
+        let (setup, reinstall) = (self.client.setup(), self.reinstall(file));
         let place = if registration.is_some() { shown(&file.path, &self.dirs.home) } else { "the plugin".into() };
         let mut checks = vec![ok(format!("registered in {place}"))];
         for event in setup.events {
@@ -143,9 +143,17 @@ impl<'a> Survey<'a> {
         path.canonicalize().ok()
     }
 
-    fn reinstall(&self, scope: Scope) -> String {
-        let flag = if scope == Scope::User { String::new() } else { format!(" --{scope}") };
-        format!("run `hookrein install --client {}{flag}`", self.client.name())
+    fn reinstall(&self, file: &Settings) -> String {
+        let is_usual = self.client.setup().file(file.scope, &self.dirs.home, self.root).as_ref() == Some(&file.path);
+        self.install(&match file.scope {
+            _ if !is_usual => format!(" --path {}", shlex::try_quote(&file.path.to_string_lossy()).unwrap_or_default()),
+            Scope::User => String::new(),
+            scope => format!(" --{scope}"),
+        })
+    }
+
+    fn install(&self, options: &str) -> String {
+        format!("run `hookrein install --client {}{options}`", self.client.name())
     }
 
     fn last_seen(&self) -> Check {

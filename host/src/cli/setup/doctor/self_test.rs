@@ -28,6 +28,7 @@ pub fn run(setup: &Setup, command: &str, dirs: &Dirs, root: &Path) -> anyhow::Re
     input.rewind()?;
     let mut shell = Command::new("/bin/sh");
     shell.args(["-c", command]).current_dir(root).env("XDG_STATE_HOME", state.path()).process_group(0);
+    shell.envs(setup.project_variable.map(|name| (name, root)));
     let mut hook = shell.stdin(input).stdout(output.try_clone()?).stderr(errors.try_clone()?).spawn()?;
     let started = Instant::now();
     while hook.try_wait()?.is_none() && started.elapsed() < CLIENT_TIMEOUT {
