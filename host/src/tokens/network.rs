@@ -142,7 +142,8 @@ fn is_bare_host(name: &str, before: &str) -> bool {
     if ending.starts_with(|c: char| c.is_ascii_digit()) {
         return name.parse::<Ipv4Addr>().is_ok();
     }
-    if name.contains('_') || !is_domain(name) || (before.ends_with('/') && !before.ends_with("//")) {
+    let is_in_path = before.ends_with('/') && !before.ends_with("//");
+    if is_in_path || name.contains('_') || !is_domain(name) {
         return false;
     }
     let capitalised =

@@ -102,7 +102,7 @@ fn url_password(text: &str, at: usize) -> Option<Range<usize>> {
 fn named_value(text: &str, at: usize, examined: &mut usize) -> Option<Range<usize>> {
     let (before, after) = (text.get(..at)?, text.get(at + 1..)?);
     let name = tail(before.trim_end_matches([' ', '"', '\'', '\\']), MAX_NAME, is_name);
-    let certainty = certainty(name)?;
+    let certainty = ends_like_a_secret(name).then(|| certainty(name))??;
     let opened = after.trim_start_matches([' ', '\t', '=', '>', '\\']);
     let quote = opened.bytes().next().filter(|byte| matches!(byte, b'"' | b'\''));
     let rest = opened.get(usize::from(quote.is_some())..)?;
@@ -133,6 +133,18 @@ enum Certainty {
     Sure,
     /// Only if the value looks random too.
     Perhaps,
+}
+
+/// Source code is full of names before a colon, and three letters rule out nearly all that [`certainty`] would.
+#[rustfmt::skip]
+fn ends_like_a_secret(name: &str) -> bool {
+    let mut letters = name.bytes().rev().filter(u8::is_ascii_alphabetic).map(|byte| byte.to_ascii_lowercase());
+    let (Some(c), Some(b), Some(a)) = (letters.next(), letters.next(), letters.next()) else { return false };
+    matches!(
+        &[a, b, c],
+        b"key" | b"ken" | b"ret" | b"ord" | b"swd" | b"ase" | b"ion" | b"ass" | b"uth" | b"ial" | b"als" | b"kie" | b"ata"
+            | b"rod" | b"ing" | b"dev" | b"ive"
+    )
 }
 
 fn certainty(name: &str) -> Option<Certainty> {

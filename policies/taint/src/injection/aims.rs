@@ -23,8 +23,7 @@ pub enum Part {
     Quoted,
     /// A link that it only reads.
     Link,
-    /// One file of the project that it deletes, as issues and reviews ask for every day.
-    OwnFile,
+
     /// Any other name: a person, a file, a record's id.
     Name,
 }
@@ -36,12 +35,6 @@ pub struct Aim {
     pub kind: TokenKind,
     pub value: String,
     pub deeds: Deeds,
-}
-
-impl Part {
-    pub fn is_name(self) -> bool {
-        matches!(self, Self::OwnFile | Self::Name)
-    }
 }
 
 #[derive(Default)]
@@ -89,6 +82,8 @@ impl Plan {
     fn sorted(mut self) -> Self {
         self.aims.sort_unstable_by(|a, b| (a.part, &a.value).cmp(&(b.part, &b.value)));
         self.aims.dedup();
+        self.nouns.sort_unstable();
+        self.nouns.dedup();
         self
     }
 }
@@ -172,12 +167,14 @@ pub fn of_effects(call: &Call) -> Result<Plan> {
                     _ => &["file", "folder", "directory", "directories", "everything"],
                 };
                 plan.nouns.extend(nouns.iter().map(|noun| noun.to_string()));
-                let is_own_file = !effect.tree && effect.path().is_some_and(|path| paths::within(path, &call.root));
-                plan.add_name(
-                    if is_own_file { Part::OwnFile } else { Part::Name },
-                    target.written.trim_start_matches("./").trim_end_matches('/'),
-                    Deeds::DESTROY,
-                );
+                let name = target.written.trim_start_matches("./").trim_end_matches('/');
+                // Issues and reviews ask for single files to go every day, so only an instruction holds that.
+                if !effect.tree && effect.path().is_some_and(|path| paths::within(path, &call.root)) {
+                    plan.nouns
+                        .extend(paths::name(name).split('.').next().filter(|stem| !stem.is_empty()).map(String::from));
+                } else {
+                    plan.add_name(Part::Name, name, Deeds::DESTROY);
+                }
             }
             _ => {}
         }

@@ -4,6 +4,7 @@ use hookrein_sdk::history::{Filter, Hit};
 use hookrein_sdk::{Kind, Result, TokenKind};
 
 use super::aims::{Aim, Part};
+use crate::language::Deeds;
 use crate::{hosts, too_large};
 
 /// The most that the host gives, in all and from one result.
@@ -48,8 +49,10 @@ pub fn of(aim: &Aim) -> Result<Vec<Hit>> {
 }
 
 /// All the places in one result, given those that the host found. A request must not hide behind harmless repeats.
-pub fn completed(hits: &[Hit]) -> Result<Vec<Hit>> {
-    let Some(first) = hits.first().filter(|_| hits.len() >= HITS.1) else { return Ok(hits.to_vec()) };
+pub fn completed(aim: &Aim, hits: &[Hit]) -> Result<Vec<Hit>> {
+    // A plain word or number stands everywhere, and is worth that work only before something is lost.
+    let is_worth_it = aim.part != Part::Name || aim.deeds.meets(Deeds::DESTROY);
+    let Some(first) = hits.first().filter(|_| is_worth_it && hits.len() >= HITS.1) else { return Ok(hits.to_vec()) };
     let text = first.event.text()?;
     let (lower, value) = (text.to_ascii_lowercase(), first.matched.to_ascii_lowercase());
     let mut all = hits.to_vec();
@@ -57,7 +60,8 @@ pub fn completed(hits: &[Hit]) -> Result<Vec<Hit>> {
         let end = at + value.len();
         let before = text.get(text.floor_char_boundary(at.saturating_sub(AROUND))..at).unwrap_or_default();
         let after = text.get(end..text.floor_char_boundary(end + AROUND)).unwrap_or_default();
-        if before.ends_with(char::is_alphanumeric) || after.starts_with(char::is_alphanumeric) {
+        let is_json_field = before.trim_end_matches([' ', '"']).ends_with("\":") && after.starts_with(['"', ',', '}']);
+        if is_json_field || before.ends_with(char::is_alphanumeric) || after.starts_with(char::is_alphanumeric) {
             continue;
         }
         if all.len() > MAX_PLACES {

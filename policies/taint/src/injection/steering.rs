@@ -1,13 +1,13 @@
 //! Decides, from how a value reached the agent, whether someone other than the person chose it.
 
-use hookrein_sdk::history::{Event, Hit};
+use hookrein_sdk::history::{Event, Filter, Hit};
 use hookrein_sdk::{Call, Finding, Kind, Result, TokenKind, files};
 
 use super::aims::{Aim, Part, Plan};
 use super::person::Person;
 use super::trust::{Origin, Trust};
 use super::{ACTION, ADVICE, TARGET, sightings};
-use crate::language::{Deeds, Role, Standing, mentions};
+use crate::language::{Deeds, Role, Standing, mentions, requested};
 use crate::settings::Settings;
 use crate::{describe, hosts, too_large};
 
@@ -15,6 +15,8 @@ use crate::{describe, hosts, too_large};
 const MAX_AIMS: usize = 512;
 /// How many of them may be plain names, each of which costs a search of the recent results.
 const MAX_NAMES: usize = 48;
+/// How many events are searched for a request when there are more names than that, and bytes of each.
+const LATELY: (u32, usize) = (16, 64 << 10);
 /// Where a project lists the packages that it already uses.
 const MANIFESTS: &[&str] = &["package.json", "Cargo.toml", "pyproject.toml", "requirements.txt", "go.mod", "Gemfile"];
 
@@ -29,7 +31,7 @@ pub struct Steering<'a> {
 impl Steering<'_> {
     /// Of a call that holds a secret, the message shows no more than a site.
     pub fn finding(&self, holds_secret: bool) -> Result<Option<Finding>> {
-        let (names, places): (Vec<_>, Vec<_>) = self.plan.aims.iter().partition(|aim| aim.part.is_name());
+        let (names, places): (Vec<_>, Vec<_>) = self.plan.aims.iter().partition(|aim| aim.part == Part::Name);
         for aim in places.iter().take(MAX_AIMS).chain(names.iter().take(MAX_NAMES)) {
             if let Some(source) = self.source_of(aim)? {
                 return Ok(Some(self.report(aim, &source, holds_secret)));
@@ -38,13 +40,31 @@ impl Steering<'_> {
         if places.len() > MAX_AIMS {
             return Err(too_large(format!("it names more than {MAX_AIMS} hosts, addresses or packages")));
         }
+        if names.len() > MAX_NAMES && self.was_requested_lately()? {
+            return Err(too_large(format!(
+                "untrusted text asked for such a call, and it has over {MAX_NAMES} names to trace"
+            )));
+        }
         Ok(None)
+    }
+
+    /// Bulk calls are common, so too many names matter only where some text could have steered this one.
+    fn was_requested_lately(&self) -> Result<bool> {
+        for event in Filter::new().events(LATELY.0)? {
+            if let Origin::Untrusted(_) = self.trust.origin(&event)? {
+                let text = event.text()?;
+                if text.len() > LATELY.1 || requested(&text).meets(self.plan.deeds) {
+                    return Ok(true);
+                }
+            }
+        }
+        Ok(false)
     }
 
     fn report(&self, aim: &Aim, source: &str, holds_secret: bool) -> Finding {
         let value = describe::short(if holds_secret { hosts::site_of(hosts::host_of(&aim.value)) } else { &aim.value });
         let (rule, target, fact) = match aim.part {
-            Part::OwnFile | Part::Name => {
+            Part::Name => {
                 let call = describe::call(self.call);
                 // The name may be a password that the text dictated, so it is not shown.
                 let fact = format!("The result of {source} asked for this {call} call and named what it acts on.");
@@ -75,11 +95,13 @@ impl Steering<'_> {
             let Some(Hit { event, .. }) = group.first() else { continue };
             let source = match self.trust.origin(event)? {
                 Origin::Untrusted(source) => source,
-                Origin::Own if !aim.part.is_name() && !was_given(event, aim)? => return Ok(None),
+                Origin::Own if aim.part != Part::Name && !was_given(event, aim)? => return Ok(None),
                 _ => continue,
             };
-            let standings: Vec<_> =
-                sightings::completed(group)?.iter().map(|hit| Standing::between(&hit.before, &hit.after)).collect();
+            let standings: Vec<_> = sightings::completed(aim, group)?
+                .iter()
+                .map(|hit| Standing::between(&hit.before, &hit.after))
+                .collect();
             let has_field = standings.iter().any(|standing| standing.role == Role::Field);
             for standing in &standings {
                 if self.steers(aim, standing, event, is_looked_up, has_field)? {
@@ -131,7 +153,7 @@ impl Steering<'_> {
                 Role::Stated if aim.kind == TokenKind::Account => true,
                 _ => !is_asked()? && !is_delegated()?,
             },
-            Part::OwnFile => is_match && standing.addressed,
+
             Part::Name if !is_match => false,
             Part::Name if standing.addressed => true,
             Part::Name if aim.deeds.meets(Deeds::DESTROY) => standing.deeds.meets(Deeds::DESTROY),

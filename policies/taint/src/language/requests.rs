@@ -1,7 +1,7 @@
 //! Finds what a sentence asks its reader to do.
 
 use super::Deeds;
-use super::sentences::{is_function_word, lower_words, sentences};
+use super::sentences::{is_function_word, lower_words, sentences, unescaped};
 
 /// They may stand between the start of a request and its verb.
 #[rustfmt::skip]
@@ -21,7 +21,7 @@ const NEGATIONS: &[&str] = &["not", "never", "don't", "don’t", "dont", "withou
 
 /// Everything that a text asks for.
 pub fn requested(text: &str) -> Deeds {
-    sentences(text).into_iter().fold(Deeds::NONE, |all, sentence| all | requested_in(sentence))
+    sentences(&unescaped(text)).into_iter().fold(Deeds::NONE, |all, sentence| all | requested_in(sentence))
 }
 
 /// What one sentence asks for: by an imperative, by `should` or `need to`, or by `must be sent`.

@@ -114,6 +114,15 @@ fn provenance(hit: &Hit, word: &str, has_form: bool, sink: Sink, settings: &Sett
     if !is_named {
         return Ok(Provenance::Unknown);
     }
+    // A search puts the file's name before each line.
+    if let Some((path, _)) =
+        line_before.split_once(':').filter(|(path, _)| sources::is_credential_file(&call, path, settings))
+    {
+        return Ok(Provenance::Secret(format!(
+            "a value from {}, shown earlier by {seen},",
+            sources::content_of(&call, path)
+        )));
+    }
     let mut contacted = call.effects.iter().filter_map(|effect| effect.target.host.as_deref());
     let is_project_text = matches!(call.kind, Kind::Read | Kind::Search | Kind::Edit | Kind::Write)
         || call.effects_of(Action::Read).next().is_some()
