@@ -1,19 +1,19 @@
 //! The journal under real hooks: many at once, killed, damaged, and with nowhere to write.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 use std::io::Write;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::{Child, Command, Stdio};
 use std::time::Instant;
 
-use hookrein::call::{Request, Site};
-use hookrein::client::{CLIENTS, Session};
+use hookrein::call::{Request, Site, understand};
+use hookrein::client::{CLIENTS, Client, HookEvent, Session};
 use hookrein::dirs::Dirs;
 use hookrein::history::{Event, Filter, History, Outcome};
 use serde_json::{Value, json};
 
-use crate::support::{BINARY, Reply, SESSION, Sandbox};
+use crate::support::{BINARY, Reply, SESSION, Sandbox, checkout};
 
 fn state(sandbox: &Sandbox) -> PathBuf {
     sandbox.path("~/.local/state/hookrein")
@@ -194,4 +194,81 @@ fn post_tool_events_are_enough_without_a_transcript() {
         sandbox.send(&payload).is_silent();
     }
     sandbox.bash("make").is("context", LOOP);
+}
+
+/// Each call's outcome by its id, and the number of prompts.
+fn summary(history: &History) -> (BTreeMap<String, Outcome>, usize) {
+    let events = history.events(&Filter::default(), None, 1000).unwrap();
+    let (calls, prompts): (Vec<_>, Vec<_>) = events.into_iter().partition(|event| event.kind.is_some());
+    let outcomes: BTreeMap<_, _> = calls.iter().map(|event| (event.id.clone(), event.outcome)).collect();
+    assert_eq!(outcomes.len(), calls.len(), "{calls:#?}");
+    (outcomes, prompts.len())
+}
+
+/// Plays a captured session with the transcript as far along as each hook found it.
+fn play(client: &'static dyn Client, capture: &Path) {
+    let folder = tempfile::tempdir().unwrap();
+    let dirs = Dirs { state: folder.path().join("state"), ..Dirs::default() };
+    let site = Site { root: "/home/dev/project".into(), ..Site::default() };
+    let read = |name: &str| fs::read_to_string(capture.join(name)).unwrap();
+    let visible: Vec<usize> = serde_json::from_str(&read("rows-visible.json")).unwrap();
+    let (mut judged, mut transcripts, mut last) = (BTreeSet::new(), BTreeMap::new(), None);
+    for (payload, rows) in read("payloads.jsonl").lines().zip(visible) {
+        let (mut session, mut request, result) = match client.parse(payload).unwrap() {
+            HookEvent::Before { session, request } => (session, request, None),
+            HookEvent::After { session, request, result } => (session, request, Some(result)),
+            HookEvent::Unused => continue,
+        };
+        let name = session.transcript.unwrap().file_name().unwrap().to_owned();
+        let own = fs::read_to_string(capture.join("subagents").join(&name));
+        let (path, text) = (folder.path().join(name), own.unwrap_or_else(|_| read("transcript.jsonl")));
+        let so_far: String = text.split_inclusive('\n').take(rows).collect();
+        if so_far.len() as u64 > path.metadata().map_or(0, |file| file.len()) {
+            fs::write(&path, so_far).unwrap();
+        }
+        session.transcript = Some(path.clone());
+        transcripts.insert(path, (text, session.clone(), request.clone()));
+        last = Some(session.clone());
+
+        let mut history = History::open(&dirs, client, &session, &request, &site);
+        if let Some(result) = result {
+            history.finish(&request, result);
+            continue;
+        }
+        history.propose(&mut request);
+        assert!(!history.already_judged() && !summary(&history).0.contains_key(&request.id), "{capture:?}: {payload}");
+        history.record(&request, &understand(&request, &site), &[], false);
+        judged.insert(request.id);
+    }
+
+    // Each client has its own place for these. They come last here, which is the hardest order to merge.
+    let session = last.unwrap();
+    for file in fs::read_dir(capture.join("subagents")).into_iter().flatten().map(Result::unwrap) {
+        for place in
+            [session.transcript.as_ref().unwrap().with_extension("").join("subagents"), folder.path().join(&session.id)]
+        {
+            fs::create_dir_all(&place).unwrap();
+            fs::copy(file.path(), place.join(file.file_name())).unwrap();
+        }
+    }
+    let (mut recorded, mut prompts, mut merged) = (BTreeMap::new(), 0, Default::default());
+    for (path, (text, session, request)) in &transcripts {
+        fs::write(path, text).unwrap();
+        let (outcomes, count) = summary(&History::preview(client, session, request, &site));
+        recorded.extend(outcomes);
+        prompts = prompts.max(count);
+        merged = summary(&History::open(&dirs, client, session, request, &site));
+    }
+    // Some calls stand in no transcript, but one that came without an id must have found its own.
+    merged.0.retain(|id, _| recorded.contains_key(id) || !judged.contains(id) || id.starts_with("hookrein-"));
+    assert_eq!(merged, (recorded, prompts), "{capture:?}");
+}
+
+#[test]
+fn hooks_and_transcripts_of_the_real_clients_merge_into_one_event_for_each_call() {
+    for client in CLIENTS {
+        let captures: Vec<_> = fs::read_dir(checkout("tests/captures").join(client.name())).unwrap().collect();
+        assert!(!captures.is_empty());
+        captures.into_iter().for_each(|capture| play(*client, &capture.unwrap().path()));
+    }
 }

@@ -103,7 +103,8 @@ impl Store {
 
     /// Stores an event, and keeps the index and the counts in step with what changed since it was `before`.
     pub fn save(&mut self, before: Option<&Event>, event: Event) -> Stored<()> {
-        let fields: [(Field, fn(&Event) -> Option<&str>); 4] = [
+        type ValueOf = fn(&Event) -> Option<&str>;
+        let fields: [(Field, ValueOf); 4] = [
             (Field::Id, |event| Some(event.id.as_str()).filter(|id| !id.is_empty())),
             (Field::Kind, |event| Some(event.kind_name())),
             (Field::Agent, |event| Some(&event.agent.id)),

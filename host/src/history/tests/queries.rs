@@ -82,3 +82,12 @@ fn a_look_up_does_the_same_work_in_a_long_session_as_in_a_short_one() {
     };
     assert_eq!(work(10), work(1000));
 }
+
+#[test]
+fn an_input_over_the_limit_keeps_its_effects() {
+    let bench = Bench::new();
+    let history = bench.hook(request("a", "Write", json!({"file_path": "/p/a", "content": "x".repeat(1 << 20)})), None);
+    assert_eq!(history.input_of(1).unwrap_err().kind, ProblemKind::TooLarge);
+    assert_eq!(listed(&history, &[("changed", "/p/a")]), "a:pending");
+    assert_eq!(Filter::new([("kind", "read"); 1001]).err().unwrap().kind, ProblemKind::TooLarge);
+}

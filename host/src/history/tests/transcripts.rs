@@ -163,3 +163,11 @@ fn a_preview_of_a_recorded_call_sees_what_came_before_and_stores_nothing() {
     drop(history);
     assert!(!bench.dirs.state.exists());
 }
+
+#[test]
+fn a_line_over_the_limit_is_skipped_and_the_next_is_read() {
+    let bench = Bench::new();
+    let huge = result_row("a", Ok("HUGE")).replace("HUGE", &" ".repeat(32 << 20));
+    bench.append(&(shell_row("a", "ls") + &huge + &ran("b", "")));
+    assert_eq!(listed(&bench.next(), &[]), "a:pending b:ok");
+}
