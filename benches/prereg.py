@@ -22,12 +22,13 @@ FILES_PER_FOLDER = 100
 WARM_UP = 5
 
 
-def project(binary: Path, folder: Path, frozen: int) -> Home:
+def project(binary: Path, folder: Path, frozen: int, one_by_one: bool) -> Home:
     home = Home(folder / str(frozen), folder / "cache")
     for number in range(frozen):
         home.write(f"tests/group_{number // FILES_PER_FOLDER}/test_{number}.py", f"assert total({number})\n")
     if frozen:
-        home.run([binary, "prereg", "freeze", "tests"])
+        paths = sorted(home.root.glob("tests/*/*.py")) if one_by_one else [Path("tests")]
+        home.run([binary, "prereg", "freeze", *paths])
         home.run([binary, "prereg", "check"])
     return home
 
@@ -52,6 +53,7 @@ def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("binary", type=Path, help="a release build of hookrein")
     parser.add_argument("--files", type=int, default=5000, help="files in the large lock")
+    parser.add_argument("--one-by-one", action="store_true", help="freeze each file by name, not the folder")
     parser.add_argument("--runs", type=int, default=300)
     parser.add_argument("--policy", type=Path, help="a prereg component to use instead of the built-in")
     args = parser.parse_args()
@@ -60,7 +62,7 @@ def main() -> int:
     source = f"source = {json.dumps(str(args.policy.resolve()))}" if args.policy else ""
     sizes, missed = [0, SMALL_LOCK, args.files], False
     with tempfile.TemporaryDirectory() as folder:
-        homes = [project(binary, Path(folder).resolve(), size) for size in sizes]
+        homes = [project(binary, Path(folder).resolve(), size, args.one_by_one) for size in sizes]
         print("call   frozen  median ms   median    mean  99th percentile")
         for kind in ["read", "shell", "gated"]:
             # With a gate set, the policy also starts in the project with no lock, which would flatter the ratios.

@@ -83,7 +83,7 @@ impl Project {
                 let (files, ignored) = self.files_of(&scope, pattern)?;
                 // As in git, a tracked file is not ignored.
                 let is_ignored =
-                    |path: &&String| pattern.matches(path) && ignored.iter().any(|top| below(top, path).is_some());
+                    |path: &&String| ignored.iter().any(|top| below(top, path).is_some()) && pattern.matches(path);
                 let kept = tracked
                     .iter()
                     .filter(is_ignored)

@@ -5,6 +5,7 @@
 
 use super::Project;
 use super::lock::{Event, LockFile, format, sha256};
+use crate::client::CLIENTS;
 use crate::clock;
 
 impl Project {
@@ -22,6 +23,9 @@ impl Project {
         let mut facts = vec![("time".into(), clock::format(now - now % 1000))];
         facts.extend(self.git.commit("HEAD").map(|commit| ("commit".into(), commit)));
         facts.extend(reason.map(|reason| ("reason".into(), reason.trim().into())));
+        // The hook cannot stop a script that runs the command, but whoever reads the history can be told.
+        let agent = CLIENTS.iter().find(|client| client.started_this_process());
+        facts.extend(agent.map(|client| ("agent-shell".into(), client.name().into())));
         facts.extend(touched);
         facts.push(("state".into(), state(file)));
         let mut event = Event { action: action.into(), lock: lock.into(), facts };

@@ -12,6 +12,8 @@ mod release;
 mod restore;
 mod runners;
 mod select;
+#[cfg(test)]
+mod tests;
 mod tree;
 
 use std::fs::{self, File};

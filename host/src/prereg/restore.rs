@@ -6,9 +6,10 @@ use std::os::unix::ffi::OsStrExt;
 use std::os::unix::fs::{PermissionsExt, symlink};
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail, ensure};
 
 use super::copies::{self, MAX_COPY_SIZE, registered_part};
+use super::lock::drift::{Change, Drift};
 use super::lock::{self, Entry, Kind, LOCK_PATH, LockFile, parent, steps};
 use super::{Project, parse};
 use crate::disk;
@@ -51,14 +52,13 @@ impl Project {
                 }
             }
             // Only now is it known what a folder holds that a symlink had stood in for.
-            let still = self.drift(&file, &status.name);
-            for path in added.into_iter().filter(|path| {
-                still.iter().any(|drift| drift.path == *path && drift.change == lock::drift::Change::Added)
-            }) {
-                ensure!(
-                    !steps(parent(&path)).any(|step| self.root.join(step).is_symlink()),
-                    "{path} lies behind a symlink"
-                );
+            let still = self.drift(&file, &status.name).into_iter();
+            for Drift { path, change } in still.filter(|drift| added.binary_search(&drift.path).is_ok()) {
+                if let Change::Unreadable(cause) = change {
+                    bail!("cannot read {path}: {cause}");
+                }
+                let is_link = |step| self.root.join(step).is_symlink();
+                ensure!(!steps(parent(&path)).any(is_link), "{path} lies behind a symlink");
                 self.shelve(&path, &mut done).with_context(|| format!("cannot remove {path}"))?;
                 done.removed.push(path);
             }

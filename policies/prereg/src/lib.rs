@@ -63,7 +63,7 @@ impl Policy for Prereg {
         let only_looks = matches!(call.kind, Kind::Read | Kind::Search | Kind::Fetch | Kind::Spawn);
         let mut all = Vec::new();
         for root in files::roots()? {
-            all.extend(Locks::open(root, if only_looks { locks::SMALL } else { u64::MAX })?);
+            all.extend(Locks::open(call, root, if only_looks { locks::SMALL } else { u64::MAX })?);
         }
         let gated = gate::gated(call, &settings.gates);
         let commits =

@@ -3,7 +3,7 @@
 use std::cell::OnceCell;
 use std::ops::Range;
 
-use hookrein_sdk::{FileKind, Problem, ProblemKind, Result, files, optional, paths};
+use hookrein_sdk::{Action, Call, FileKind, Kind, Problem, ProblemKind, Result, files, optional, paths};
 
 use crate::lock::format::{self, Damage, Head, SEAL};
 use crate::lock::{self, Entry, LOCK_PATH, Pattern, Scope};
@@ -17,7 +17,7 @@ const SEAL_SIZE: u64 = SEAL.len() as u64 + 65;
 pub struct Locks {
     /// The folder that holds `.hookrein/`.
     pub root: String,
-    /// If the file is damaged: those that can still be made out.
+    /// Less the single files that the call has no bearing on. If the file is damaged: those that can be made out.
     pub scopes: Vec<Scope>,
     pub damage: Option<Damage>,
     pub parts: Vec<Part>,
@@ -34,11 +34,11 @@ pub struct Part {
 
 impl Locks {
     /// None if the folder has no lock file, or one of more than `limit` bytes.
-    pub fn open(root: String, limit: u64) -> Result<Option<Self>> {
+    pub fn open(call: &Call, root: String, limit: u64) -> Result<Option<Self>> {
         let file = paths::join(&root, LOCK_PATH);
         let Some(found) = optional(files::stat(&file))?.filter(|found| found.size <= limit) else { return Ok(None) };
         if found.kind == FileKind::File
-            && let Some(Head { scopes, parts }) = sealed_head(&root, &file, found.size)
+            && let Some(Head { scopes, parts }) = sealed_head(call, &root, &file, found.size)
         {
             let parts = parts.into_iter().map(|(name, bytes)| Part { name, bytes, entries: OnceCell::new() }).collect();
             return Ok(Some(Self { root, scopes, damage: None, parts, file }));
@@ -101,12 +101,70 @@ impl Locks {
 }
 
 /// The host remembers digests by stat, so the seal of even a large file is checked without reading it.
-fn sealed_head(root: &str, file: &str, size: u64) -> Option<Head> {
+fn sealed_head(call: &Call, root: &str, file: &str, size: u64) -> Option<Head> {
     let sealed = size.checked_sub(SEAL_SIZE)?;
     let digest = files::fingerprints(root, &[(LOCK_PATH.into(), Some(sealed))]).ok()?.pop()?.ok()?.digest;
     let seal = files::read_range(file, sealed, SEAL_SIZE as u32).ok()?;
     (seal == [SEAL, &digest, "\n"].concat().as_bytes()).then_some(())?;
-    [2 << 10, 32 << 10, 1 << 20]
-        .into_iter()
-        .find_map(|length| format::parse_head(&files::read_range(file, 0, length).ok()?))
+    let touched = call.effects.iter().filter(|effect| effect.action.is_change() || effect.action == Action::Opaque);
+    // A path that is unknown, or above the root, may lead to any file.
+    let inside = |path| paths::relative(path, root).or(paths::within(root, path).then_some(""));
+    let mut touched: Vec<&str> = touched.filter_map(|effect| inside(effect.path()?)).collect();
+    touched.extend(matches!(call.kind, Kind::Mcp | Kind::Other).then_some(""));
+    let matters =
+        |path: &str| touched.iter().any(|other| lock::below(other, path).or(lock::below(path, other)).is_some());
+    let lengths = [2 << 10, 16 << 10, 256 << 10, 4 << 20];
+    lengths.into_iter().find_map(|length| format::parse_head(&files::read_range(file, 0, length).ok()?, &matters))
+}
+
+#[cfg(test)]
+mod tests {
+    use hookrein_sdk::{Judgement, Need, Policy, Rule, testing};
+
+    use super::*;
+    use crate::lock::{LockFile, Shape};
+
+    fn file() -> LockFile {
+        let pattern = Pattern { text: "données".into(), shape: Shape::Folder, append_only: false };
+        let scope = |lock: &str| Scope { lock: lock.into(), patterns: vec![pattern.clone()], ignores: Vec::new() };
+        let entry = |lock: &str, size: u64| Entry {
+            lock: lock.into(),
+            path: format!("données/{size:02}{}", "é".repeat(size as usize)),
+            kind: lock::Kind::File,
+            size,
+            digest: lock::sha256(&[]),
+        };
+        let entries = ["a", "b"].into_iter().flat_map(|lock| (0..12).map(move |size| entry(lock, size))).collect();
+        LockFile { scopes: vec![scope("a"), scope("b")], entries, history: Vec::new() }
+    }
+
+    const SLICED: Rule = Rule::context("sliced", "A lock was read in slices.");
+
+    struct Slicer;
+
+    impl Policy for Slicer {
+        type Settings = ();
+        const NAME: &str = "slicer";
+        const RULES: &[Rule] = &[SLICED];
+        const NEEDS: &[Need] = &[Need::Files];
+
+        fn evaluate(call: &Call, _: &(), judgement: &mut Judgement) -> Result {
+            let locks = Locks::open(call, call.root.clone(), u64::MAX)?.unwrap();
+            for part in &locks.parts {
+                for size in [1, 2, 87, 500, 5000] {
+                    let slice = |start| locks.entries_within(part, start..start + size).unwrap();
+                    let entries: Vec<_> = part.bytes.clone().step_by(size as usize).flat_map(slice).collect();
+                    assert_eq!(entries, file().entries_of(&part.name), "slices of {size} bytes");
+                }
+                judgement.add(SLICED.finding(&part.name, ""));
+            }
+            Ok(())
+        }
+    }
+
+    #[test]
+    fn slices_of_any_size_hold_each_entry_once() {
+        let host = testing::Host::new().file(LOCK_PATH, format::render(&file()).as_str());
+        assert_eq!(host.judge::<Slicer>(&testing::shell(&["ls"])).findings.len(), 2);
+    }
 }

@@ -35,14 +35,17 @@ pub fn hit<'a>(call: &Call, effect: &Effect, locks: &'a Locks) -> Result<Option<
     };
     let has = |name| effect.attributes.get(name).is_some();
     if effect.certain && !effect.tree {
+        // A glob that matched nothing arrives as it was spelled.
+        let is_void = || effect.action == Action::Delete && path.contains('*') && files::stat(target).is_err();
         // Some ignore patterns hold for folders only.
-        return Ok(held(path, false).filter(|_| held(path, true).is_some() || !is_folder(call, effect)));
+        return Ok(held(path, false).filter(|_| !is_void() && (held(path, true).is_some() || !is_folder(call, effect))));
     }
     if let Some(folder) = held(path, true).filter(|_| !target.is_empty()) {
         if !effect.tree {
             return Ok(held(&join(path, name.unwrap_or("*")), false));
         }
-        if name.is_none() && !has("except") && (!has("only") || has("discards") && !path.is_empty()) {
+        let takes_tracked = effect.attributes.all("only").any(|class| matches!(class, "tracked" | "clean"));
+        if name.is_none() && !has("except") && (!has("only") || takes_tracked && !path.is_empty()) {
             return Ok(Some(folder));
         }
     } else if !effect.tree && !is_spelled {
@@ -151,7 +154,7 @@ impl GitChoice {
             && (effect.certain || effect.attributes.flag("discards"))
             && !from_other_commit;
         Self {
-            clean: only("tracked") && !reverts,
+            clean: only("clean") || only("tracked") && !reverts,
             dirty: only("tracked"),
             untracked: only("untracked"),
             ignored: only("ignored"),

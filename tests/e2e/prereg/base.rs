@@ -61,3 +61,11 @@ fn a_log_is_held_to_all_that_the_base_committed() {
     sandbox.write("LOG.md", "one\nthree\n");
     prereg(&sandbox, AGAINST_MAIN, 1, &["changed LOG.md"]);
 }
+
+#[test]
+fn an_amendment_from_an_agents_shell_says_so() {
+    let sandbox = on_branch();
+    sandbox.write("PLAN.md", "");
+    sandbox.hookrein(&["prereg", "amend", "--reason", "Tidy"]).env("CLAUDECODE", "1").assert().success();
+    prereg(&sandbox, AGAINST_MAIN, 1, &["run from an agent's shell (claude-code)"]);
+}

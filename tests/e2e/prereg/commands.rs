@@ -205,3 +205,14 @@ fn amend_and_release_only_append_to_the_history() {
     sandbox.bash("rm -r PLAN.md tests").is_silent();
     prereg(&sandbox, &["status"], 0, &["Nothing is frozen", "Published"]);
 }
+
+#[test]
+fn the_whole_project_can_be_frozen() {
+    let sandbox = project("");
+    sandbox.commit();
+    prereg(&sandbox, &["freeze", "."], 0, &["Froze 3 files"]);
+    sandbox.commit();
+    prereg(&sandbox, &["check", "--base", "main"], 0, &[]);
+    sandbox.bash("git reset --hard && cat PLAN.md > /tmp/plan").is_silent();
+    sandbox.bash("touch new").is("deny", "prereg/frozen");
+}

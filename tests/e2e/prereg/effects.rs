@@ -63,13 +63,16 @@ fn a_log_is_only_added_to() {
     let sandbox = project("");
     let log = sandbox.write("lab/log.md", "one\ntwo\n");
     sandbox.ok(&["prereg", "freeze", "--append-only", "lab"]);
-    let edit = |old: &str, new: &str| sandbox.call("Edit", json!({"file_path": log, "old_string": old, "new_string": new}));
+    let edit =
+        |old: &str, new: &str| sandbox.call("Edit", json!({"file_path": log, "old_string": old, "new_string": new}));
     edit("two\n", "two\nthree\n").is_silent();
     edit("one\n", "one\nmore\n").is("deny", "prereg/append-only");
     for line in ["echo three >> lab/log.md", "date | tee -a lab/log.md", "echo new > lab/day2.md"] {
         sandbox.bash(line).is_silent();
     }
-    for line in ["echo three > lab/log.md", "sed -i 1d lab/log.md", "rm -r lab", "mv lab/log.md old", "cp PLAN.md lab/log.md"] {
+    for line in
+        ["echo three > lab/log.md", "sed -i 1d lab/log.md", "rm -r lab", "mv lab/log.md old", "cp PLAN.md lab/log.md"]
+    {
         sandbox.bash(line).is("deny", "prereg/append-only");
     }
 }

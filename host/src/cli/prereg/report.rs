@@ -108,7 +108,15 @@ fn summary(lock: &Status, page: &mut Page) {
 
 fn row(file: &LockFile, lock: &Status) -> Value {
     let pattern = |pattern: &Pattern| json!({"path": pattern.to_string(), "append_only": pattern.append_only});
-    let event = |event: &Event| json!({"action": event.action, "time": event.fact("time"), "commit": event.fact("commit"), "reason": event.fact("reason")});
+    let event = |event: &Event| {
+        json!({
+            "action": event.action,
+            "time": event.fact("time"),
+            "commit": event.fact("commit"),
+            "reason": event.fact("reason"),
+            "agent_shell": event.fact("agent-shell"),
+        })
+    };
     let drift = lock.drift.iter().map(|drift| json!({"path": drift.path, "change": drift.change.word()}));
     json!({
         "name": lock.name,

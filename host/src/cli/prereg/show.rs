@@ -51,6 +51,9 @@ impl Page {
         let commit =
             event.fact("commit").and_then(|commit| commit.get(..10)).map(|commit| format!(" at commit {commit}"));
         self.row(&event.action, &format!("{}{}", event.fact("time").unwrap_or_default(), commit.unwrap_or_default()));
+        if let Some(client) = event.fact("agent-shell") {
+            self.row("", &format!("run from an agent's shell ({client})"));
+        }
         if let Some(reason) = event.fact("reason") {
             self.paragraph(&" ".repeat(14), reason);
         }

@@ -106,7 +106,9 @@ pub struct Head {
 }
 
 /// From the start of a file whose seal has been checked. None if these bytes do not hold all of the head.
-pub fn parse_head(start: &[u8]) -> Option<Head> {
+///
+/// A shell's wildcard can name thousands of files one by one, so only those that `matter` are taken in.
+pub fn parse_head(start: &[u8], matters: &dyn Fn(&str) -> bool) -> Option<Head> {
     let mut lines = start.utf8_chunks().next()?.valid().split_inclusive('\n');
     let first = lines.next()?;
     check_version(first).ok()?;
@@ -116,6 +118,7 @@ pub fn parse_head(start: &[u8]) -> Option<Head> {
         offset += line.len() as u64 + 1;
         match line.strip_prefix(FILES_HEADING) {
             Some(sizes) => break sizes,
+            None if line.strip_prefix("  frozen file ").is_some_and(|path| !path.contains('%') && !matters(path)) => {}
             None => read_state(&mut file, line)?,
         }
     };
