@@ -7,6 +7,7 @@ use std::cell::LazyCell;
 use hookrein_sdk::details::{self, Change, Content};
 use hookrein_sdk::{Action, Call, Effect, Finding, Judgement, Level, Result, Rule, paths};
 
+use crate::commands::UNLOCK;
 use crate::lock::format::Damage;
 use crate::lock::{LOCK_PATH, parent};
 use crate::locks::Locks;
@@ -45,7 +46,7 @@ pub fn judge(call: &Call, locks: &Locks, judgement: &mut Judgement) -> Result {
                 "{} holds the locks, and only `hookrein prereg` changes it. {REPORT}",
                 call.display_path(&file)
             );
-            judgement.add(FROZEN.finding(&file, message));
+            judgement.add(UNLOCK.finding(&file, message).at(Level::Ask));
         }
         if let Some(damage) = damage.filter(|_| paths::within(path, &locks.root) || effect.covers(&locks.root)) {
             let message = format!(

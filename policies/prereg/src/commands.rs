@@ -4,9 +4,10 @@ use hookrein_sdk::{Action, Call, Command, Judgement, Level, Rule};
 
 use crate::REPORT;
 
-pub const UNLOCK: Rule = Rule::deny("unlock", "The agent runs `hookrein prereg amend` or `release`.")
-    .flow(Some(Level::Ask))
-    .strict(Some(Level::Deny));
+pub const UNLOCK: Rule =
+    Rule::deny("unlock", "The agent runs `hookrein prereg amend` or `release`, or edits the lock file.")
+        .flow(Some(Level::Ask))
+        .strict(Some(Level::Deny));
 
 pub const FREEZE: Rule =
     Rule::ask("freeze", "The agent runs `hookrein prereg freeze`.").flow(Some(Level::Ask)).strict(Some(Level::Deny));

@@ -149,12 +149,14 @@ impl GitChoice {
                 && !command.has_arg(".")
                 && ["--hard", "-f", "--force", "--discard-changes"].iter().any(|flag| command.has_arg(flag))
         });
+        // A worktree that git removes stays whole on its branch.
+        let drops_worktree = call.command_of(effect).is_some_and(|command| command.has_arg("worktree"));
         let from_other_commit = effect.attributes.get("revision").is_some() && !switches;
         let reverts = effect.action == Action::Modify
             && (effect.certain || effect.attributes.flag("discards"))
             && !from_other_commit;
         Self {
-            clean: only("clean") || only("tracked") && !reverts,
+            clean: only("clean") && !drops_worktree || only("tracked") && !reverts,
             dirty: only("tracked"),
             untracked: only("untracked"),
             ignored: only("ignored"),
