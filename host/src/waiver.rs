@@ -46,8 +46,9 @@ pub fn subjects(row: &Row) -> Result<Vec<Subject>> {
     Ok(covers)
 }
 
-/// Sets aside the stops that a waiver in force covers. With no stop, it reads nothing.
-pub fn apply(dirs: &Dirs, session: &str, history: &History, outcome: &mut Outcome) {
+/// Sets aside the stops that a waiver in force covers. Typed ones are found in the history. With no stop, it reads
+/// nothing.
+pub fn apply(dirs: &Dirs, session: &str, history: Option<&History>, outcome: &mut Outcome) {
     if outcome.level() < Some(Level::Ask) {
         return;
     }
@@ -64,7 +65,7 @@ pub fn apply(dirs: &Dirs, session: &str, history: &History, outcome: &mut Outcom
     }
 }
 
-fn in_force(dirs: &Dirs, session: &str, history: &History, now: u64) -> Vec<Subject> {
+fn in_force(dirs: &Dirs, session: &str, history: Option<&History>, now: u64) -> Vec<Subject> {
     // Where these cannot be read, nothing is waived.
     let stored: Vec<Answered> = answers::roll(dirs).follow().into_iter().flatten().map_while(Result::ok).collect();
     let mut covered = Vec::new();
@@ -76,7 +77,7 @@ fn in_force(dirs: &Dirs, session: &str, history: &History, now: u64) -> Vec<Subj
             covered.extend(covers.iter().cloned());
         }
     }
-    for (time, prompt) in history.human_prompts(PROMPTS_READ) {
+    for (time, prompt) in history.into_iter().flat_map(|history| history.human_prompts(PROMPTS_READ)) {
         let Some((id, term)) = typed(&prompt).filter(|(_, term)| time + term > now) else { continue };
         let is_this = |known: &Answered| known.decision_id == id && clock::parse(&known.time) == Some(time);
         if !stored.iter().any(is_this) {

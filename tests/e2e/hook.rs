@@ -91,6 +91,8 @@ fn a_payload_over_the_limit_draws_ask() {
     write("PreToolUse", 2).is_silent();
     write("PreToolUse", 50).is("ask", "hookrein fault: the call is larger than the limit of 16 MiB");
     write("PostToolUse", 17).is_silent();
+    assert!(sandbox.at_terminal(&["waive", sandbox.log()[1]["decision_id"].as_str().unwrap()], "").status.success());
+    write("PreToolUse", 17).is("none", "");
     sandbox.configure("on_fault = 'deny'");
     write("PreToolUse", 17).is("deny", "hookrein fault");
 }

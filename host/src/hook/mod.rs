@@ -82,7 +82,7 @@ fn judge(sitting: &Sitting, client: &'static dyn Client, session: &Session, requ
     sitting.progress(&outcome, &[]);
 
     let Scene { request, call, history, .. } = &mut *scene;
-    waiver::apply(dirs, &session.id, history, &mut outcome);
+    waiver::apply(dirs, &session.id, Some(history), &mut outcome);
     let mut answer = sitting.answer(&outcome);
     if history.already_judged() {
         // The hook is registered twice. A stop is safe to repeat; the first one says and logs the rest.

@@ -15,6 +15,7 @@ use crate::config::{self, OnFault};
 use crate::dirs::{self, Dirs};
 use crate::log::{self, Record, Row};
 use crate::verdict::{Answer, Fault, Outcome, Voice};
+use crate::waiver;
 
 /// When the watchdog ends the call, which is before the client would.
 const DEADLINE: Duration = CLIENT_TIMEOUT.saturating_sub(Duration::from_secs(2));
@@ -135,6 +136,8 @@ impl Sitting {
         let floor = floor.unwrap_or_else(|| Chain::on_fault_as_written(&self.dirs, &self.root()));
         let is_oversized = fault.draws == Some(OnFault::Ask);
         std::iter::once(fault).chain(unfinished).for_each(|fault| outcome.add_fault(fault, floor));
+        let session = self.known().record.session.clone();
+        waiver::apply(&self.dirs, &session, None, &mut outcome);
         let lines = outcome.faults.iter().map(Fault::line).collect::<Vec<_>>().join("\n");
         thread::scope(|scope| {
             let (done, logged) = std::sync::mpsc::channel();
