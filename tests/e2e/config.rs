@@ -139,6 +139,8 @@ fn a_cloned_repository_can_switch_nothing_off() {
         sandbox.write(PROJECT, text);
         sandbox.bash(RUINOUS).is("deny", "destructive/");
     }
+    sandbox.write(PROJECT, (0..101).map(|number| format!("policy.p{number}.source = 'loops'\n")).collect::<String>());
+    assert!(sandbox.bash(RUINOUS).is("deny", "destructive/").notice.contains("at most 100 policies"));
     let before = listed(&Sandbox::new());
     sandbox.write(PROJECT, "profile = 'flow'");
     assert_eq!(listed(&sandbox), before);

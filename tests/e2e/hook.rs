@@ -98,6 +98,19 @@ fn a_payload_over_the_limit_draws_ask() {
 }
 
 #[test]
+fn a_fifo_or_a_huge_file_as_an_edits_target_is_judged_by_the_edit_alone() {
+    let sandbox = Sandbox::new();
+    sandbox.configure("[[rule]]\nid = 'no-todo'\nlevel = 'deny'\nadds = 'TODO'\nmessage = 'Do it now.'");
+    assert!(sandbox.program("mkfifo").arg("fifo").status().unwrap().success());
+    std::fs::File::create(sandbox.path("huge")).unwrap().set_len(1 << 36).unwrap();
+    for file in ["fifo", "huge"] {
+        let edit = |new| sandbox.call("Edit", json!({"file_path": sandbox.path(file), "old_string": "a", "new_string": new}));
+        edit("b").is_silent();
+        edit("TODO").is("deny", "rules/no-todo");
+    }
+}
+
+#[test]
 fn other_events_are_met_with_silence() {
     let sandbox = chain(&["deny"]);
     for event in ["SessionStart", "Stop", "SomethingNew"] {

@@ -17,6 +17,7 @@ mod history;
 mod hook;
 mod loops;
 mod prereg;
+mod released;
 mod rules;
 mod shell;
 mod taint;

@@ -12,6 +12,9 @@ use crate::{managed, vocabulary};
 
 const FILE_NAME: &str = "config.toml";
 
+/// Entries in one file. Loading more could outlast a hook call's deadline, and so weaken the other layers.
+const ENTRY_LIMIT: usize = 100;
+
 pub fn managed_file() -> PathBuf {
     Path::new(MANAGED_CONFIG_DIR).join(FILE_NAME)
 }
@@ -108,7 +111,7 @@ impl Reading {
             Ok(None) => return layer.forget(),
             Ok(Some(document)) => {
                 layer.document = document;
-                managed::parse_config(kind, &layer.document)
+                managed::parse_config(kind, &layer.document).and_then(|file| within_limit(file, &layer.document))
             }
             Err(mistake) => Err(mistake),
         };
@@ -164,4 +167,11 @@ impl Layer {
             let _ = std::fs::remove_file(path);
         }
     }
+}
+
+fn within_limit(file: ConfigFile, document: &Document) -> Result<ConfigFile, Mistake> {
+    if file.policy.len() > ENTRY_LIMIT {
+        return Err(document.mistake(&["policy"], format!("a file may have at most {ENTRY_LIMIT} policies")));
+    }
+    Ok(file)
 }
