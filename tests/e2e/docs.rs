@@ -41,11 +41,14 @@ fn matches(expected: &str, actual: &str) -> bool {
 /// What did not go as the page says, and how many commands it has.
 fn run(page: &Path) -> (Vec<String>, usize) {
     let sandbox = Sandbox::new();
-    sandbox.commit();
+    let text = fs::read_to_string(page).unwrap();
+    if !text.contains("$ git init") {
+        sandbox.commit();
+    }
     sandbox.write("~/.gitconfig", "[user]\nname = dev\nemail = dev@example.com\n");
     let path = format!("{}:{}", Path::new(BINARY).parent().unwrap().display(), std::env::var("PATH").unwrap());
     let (mut failures, mut count) = (Vec::new(), 0);
-    for Block { lead, language, body } in blocks(&fs::read_to_string(page).unwrap()) {
+    for Block { lead, language, body } in blocks(&text) {
         let named = lead.strip_suffix("`:").and_then(|lead| lead.rsplit('`').next());
         let is_file = |name: &&str| name.contains('.') && !name.contains(' ') && !name.starts_with(['/', '$']);
         if let Some(file) = named.filter(is_file).filter(|_| !matches!(language, "console" | "sh")) {
