@@ -181,9 +181,10 @@ impl Git {
             return Err(ProblemKind::Denied.because(format!("{asked} is neither in the project nor a target")));
         }
         let is_link = path.is_symlink();
-        let Some(top) = path.ancestors().skip(is_link.into()).find(|folder| repository::is_top(folder)) else {
-            return Ok(None);
-        };
+        // A home that was made inside some repository, as a test's is, is no part of it.
+        let is_in_reach = |folder: &&Path| folder.starts_with(&self.home) || !path.starts_with(&self.home);
+        let mut folders = path.ancestors().skip(is_link.into()).take_while(is_in_reach);
+        let Some(top) = folders.find(|folder| repository::is_top(folder)) else { return Ok(None) };
         if !self.opened.iter().any(|repository| repository.top == top) {
             self.opened.push(Repository::open(top, &self.home)?);
         }

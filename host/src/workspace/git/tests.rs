@@ -125,6 +125,13 @@ fn every_source_of_ignore_rules_counts() {
 }
 
 #[test]
+fn a_repository_above_the_home_does_not_count() {
+    let project = Project::new("");
+    let mut git = Git { home: project.root.join("src"), ..project.git() };
+    assert_eq!(git.status_of(&project.path("src/b")), Ok(None));
+}
+
+#[test]
 fn a_remote_names_its_default_branch() {
     let project = Project::new("");
     project.sh("git symbolic-ref refs/remotes/up/HEAD refs/remotes/up/stable/2");
