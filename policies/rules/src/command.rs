@@ -70,8 +70,8 @@ fn fits(pattern: &str, command: &Command) -> bool {
     let Some((program, rest)) = words.split_first() else { return false };
     // `pip3` and `python3.12` are `pip` and `python`.
     let unversioned = command.program().trim_end_matches(|c: char| c.is_ascii_digit() || c == '.');
-    if !name_matches(program, command.program()) && !(matches!(unversioned, "pip" | "python") && program == unversioned)
-    {
+    let is_versioned = matches!(unversioned, "pip" | "python") && program == unversioned;
+    if !is_versioned && !name_matches(program, command.program()) {
         return false;
     }
     let is_option = |word: &&str| word.trim_start_matches('{').starts_with('-');

@@ -2,6 +2,7 @@
 
 mod code;
 mod command;
+mod keys;
 mod matching;
 mod patterns;
 mod precedent;
@@ -39,7 +40,10 @@ impl Policy for Rules {
     const NAME: &str = "rules";
     const RULES: &[Rule] = &[];
     const NEEDS: &[Need] = &[Need::History, Need::Files];
-    const SETTINGS_HELP: &[(&str, &str)] = &[("rule", "The rules. A config file's [[rule]] tables arrive here.")];
+
+    fn settings_schema() -> String {
+        keys::schema()
+    }
 
     fn configure(settings: &Settings) -> Result<Configuration, String> {
         let rules = settings.rules().collect::<Result<Vec<_>, _>>()?;

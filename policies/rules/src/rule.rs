@@ -3,14 +3,8 @@
 use hookrein_sdk::serde_json::Value;
 use hookrein_sdk::{Glob, Level, Rule};
 
+use crate::keys::{self, EFFECTS, KINDS, LEVELS};
 use crate::patterns::Patterns;
-
-const KEYS: &str = "id level message kind tool agent branch command args effect path host target subagent adds removes \
-    code_only requires requires_tool requires_subagent since_change";
-const KINDS: &str = "shell read write edit search fetch spawn mcp other";
-const EFFECTS: &str = "change read create modify delete move link chmod execute read-env use-credential fetch send \
-    spawn opaque";
-const LEVELS: &str = "deny ask context off";
 
 /// `docs/policies/rules.md` documents each key.
 #[derive(Default)]
@@ -83,7 +77,8 @@ impl<'a> HouseRule<'a> {
                 self.level = [Level::Deny, Level::Ask, Level::Context].into_iter().find(|level| level.as_str() == word);
             }
             _ => {
-                let patterns = self.patterns(key).ok_or_else(|| format!("unknown key `{key}`; {}", hint(key, KEYS)))?;
+                let patterns =
+                    self.patterns(key).ok_or_else(|| format!("unknown key `{key}`; {}", hint(key, &keys::names())))?;
                 let items = value.as_array().map_or(std::slice::from_ref(value), Vec::as_slice);
                 for item in items {
                     patterns

@@ -106,3 +106,15 @@ fn comments_and_strings_are_not_code() {
         assert_eq!(code::without_comments_and_strings(name, text.as_bytes()), expected.as_bytes(), "{name}");
     }
 }
+
+#[test]
+fn every_key_of_the_schema_is_read_and_documented() {
+    let schema: Value = hookrein_sdk::serde_json::from_str(&testing::schema::<Rules>()).unwrap();
+    let keys = schema["properties"]["rule"]["items"]["properties"].as_object().unwrap();
+    assert_eq!(keys.len(), keys::names().split(' ').count());
+    for key in keys.keys() {
+        let error = host(&format!(r#""{key}": 1"#)).configure::<Rules>().unwrap_err();
+        assert!(error.contains(&format!("`{key}` must be")), "{error}");
+        assert!(include_str!("../../../docs/policies/rules.md").contains(&format!("`{key}`")), "{key}");
+    }
+}

@@ -27,6 +27,11 @@ pub trait Policy {
     /// A sentence for each top-level setting, shown by `hookrein inspect`.
     const SETTINGS_HELP: &[(&str, &str)] = &[];
 
+    /// A JSON Schema of the settings, made from their type. Override it if they hold raw JSON values.
+    fn settings_schema() -> String {
+        settings::schema::<Self::Settings>(Self::SETTINGS_HELP)
+    }
+
     /// Runs when the config is loaded. Override it to check settings, or to make rules and triggers from them. The
     /// error is shown to the person.
     fn configure(_settings: &Self::Settings) -> Result<Configuration, String> {

@@ -28,7 +28,7 @@ use crate::details::{Change, Content, GuardedPath};
 use crate::git::{Branches, Status, Unsaved};
 use crate::history::{Event, PastFinding, Token};
 use crate::{Call, Configuration, Judgement, Kind, Need, Outcome, Policy, Problem, TokenKind, Trigger};
-use crate::{paths, policy, settings};
+use crate::{paths, policy};
 
 /// The world that a policy sees. Set what has no method through its fields.
 #[derive(Clone, Debug, Default)]
@@ -186,5 +186,5 @@ impl Host {
 
 /// The JSON Schema that the policy gives for its settings.
 pub fn schema<P: Policy>() -> String {
-    settings::schema::<P::Settings>(P::SETTINGS_HELP)
+    P::settings_schema()
 }

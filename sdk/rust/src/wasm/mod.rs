@@ -9,7 +9,7 @@ pub mod bindings {
 }
 
 use self::convert::each;
-use crate::{Need, Policy, policy, settings};
+use crate::{Need, Policy, policy};
 
 pub trait Export {
     type Policy: Policy;
@@ -26,7 +26,7 @@ impl<E: Export> bindings::Guest for E {
         bindings::Description {
             name: E::Policy::NAME.into(),
             version: E::VERSION.into(),
-            settings_schema: settings::schema::<<E::Policy as Policy>::Settings>(E::Policy::SETTINGS_HELP),
+            settings_schema: E::Policy::settings_schema(),
             needs: E::Policy::NEEDS.iter().map(word).collect(),
         }
     }
