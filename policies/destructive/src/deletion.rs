@@ -39,8 +39,12 @@ pub fn overwritten(scene: &Scene, effect: &Effect) -> Result<Option<Finding>> {
     let data = effect.attributes.get("data");
     let wipes = data.is_some_and(|data| data.trim().is_empty() && sources.is_empty())
         || ["/dev/zero", "/dev/random", "/dev/urandom"].into_iter().any(draws_on);
-    let clobbers = places::is_vital_file(path) && (data.is_some() || !sources.is_empty()) && !draws_on(path);
-    if (wipes && !places::is_output(paths::name(path))) || clobbers { lost(scene, effect) } else { Ok(None) }
+    let restores =
+        scene.call.command_of(effect).is_some_and(|git| git.program() == "git" && git.has_subcommand(&["show"]));
+    let replaces = (data.is_some() || !sources.is_empty()) && !draws_on(path);
+    let is_precious = || places::is_vital_file(path) || (scene.places.is_document(path) && !scene.own.changed(path));
+    let is_lost = wipes || restores || (replaces && is_precious());
+    if is_lost && !places::is_output(paths::name(path)) { lost(scene, effect) } else { Ok(None) }
 }
 
 /// The effect covers only the files that git picks, so only git's status matters.
@@ -72,12 +76,15 @@ fn lost(scene: &Scene, effect: &Effect) -> Result<Option<Finding>> {
                 format!("This would delete the whole project, {}. Name only what should go.", scene.call.root);
             Ok(Some(rules::PROJECT.finding(path, message)))
         }
-        _ if scene.own.made(path) => Ok(None),
-        Zone::InProject => {
-            history(scene, path).map_or_else(|| work::in_project(scene, effect), |found| Ok(Some(found)))
+        zone => {
+            let found = match zone {
+                Zone::InProject if places::history_owner(path).is_some() => Ok(history(scene, path)),
+                Zone::InProject => work::in_project(scene, effect),
+                Zone::WholeProject if path == scene.call.root => work::in_project(scene, effect),
+                _ => outside(scene, effect),
+            };
+            if found == Ok(None) || scene.own.made(path, effect) { Ok(None) } else { found }
         }
-        Zone::WholeProject if path == scene.call.root => work::in_project(scene, effect),
-        _ => outside(scene, effect),
     }
 }
 
@@ -130,14 +137,27 @@ fn anywhere(scene: &Scene, effect: &Effect) -> Option<Finding> {
         return None;
     }
     if let Some((name, rest)) = written.strip_prefix("${").and_then(|written| written.split_once('}'))
-        && name.starts_with(|c: char| c.is_ascii_alphanumeric() || c == '_')
         && rest.starts_with('/')
         && (rest.trim_matches(['/', '*']).is_empty() || scene.places.is_vital(rest.trim_end_matches(['/', '*'])))
-        && !details::input().contains(&format!("${{{name}:?"))
+        && is_unguarded(name)
     {
         let message = format!("If ${name} is empty, this deletes {rest}. Write ${{{name}:?}}, or spell out the path.");
         return Some(rules::EMPTY_VARIABLE.finding(written, message));
     }
+    let cwd = scene.call.command_of(effect).map_or("", |command| &command.cwd);
+    if let Some(name) = cwd.strip_prefix("${").and_then(|rest| rest.strip_suffix('}')).filter(|name| is_unguarded(name))
+        && written.trim_matches(['.', '/', '*']).is_empty()
+    {
+        let message =
+            format!("If ${name} is empty, this empties another folder. Write ${{{name}:?}}, or spell out the path.");
+        return Some(rules::EMPTY_VARIABLE.finding(cwd, message));
+    }
     let message = format!("This deletes {written}, which could be anywhere. Spell out the path.");
     Some(rules::UNKNOWN_TREE.finding(written, message))
+}
+
+/// It is a variable, not a substitution, and the line does not fail if it is empty.
+fn is_unguarded(name: &str) -> bool {
+    name.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_')
+        && !details::input().contains(&format!("${{{name}:?"))
 }

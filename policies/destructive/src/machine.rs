@@ -65,7 +65,7 @@ pub fn resource(scene: &Scene, effect: &Effect) -> Option<Finding> {
         file == ":memory:"
             || scene.places.zone(file) == Zone::Scratch
             || is_throwaway(paths::name(file))
-            || scene.own.made(file)
+            || scene.own.made(file, effect)
     };
     let is_spare = (is_local && is_throwaway(name))
         || effect.attributes.get("file").is_some_and(is_spare_file)

@@ -38,33 +38,28 @@ impl<'a> Own<'a> {
         Self { call, timeline: OnceCell::new(), writers: RefCell::default() }
     }
 
-    /// This call or an earlier one created the path, or a folder above it.
-    pub fn made(&self, path: &str) -> bool {
-        let folders = || paths::ancestors(path).take_while(|folder| !within(&self.call.root, folder));
-        if folders().next().is_none() {
+    /// An earlier call, or a command before that of `doomed`, created the path or a folder above it.
+    pub fn made(&self, path: &str, doomed: &Effect) -> bool {
+        let folders: Vec<_> = paths::ancestors(path).take_while(|folder| !within(&self.call.root, folder)).collect();
+        if folders.is_empty() {
             return false;
         }
         // A recording does not tell a new file from an old one.
-        let creates = |effect: &Effect| {
-            effect.action == Action::Create || (effect.action == Action::Modify && details::is_recording())
-        };
-        let makes = |call: &Call| {
+        let creations: &[_] =
+            if details::is_recording() { &[Action::Create, Action::Modify] } else { &[Action::Create] };
+        let makes = |call: &Call, before: Option<u32>| {
             let is_moved_in = |to: &str| within(to, path) || within(path, to);
-            let is_new = |effect: &Effect| effect.certain && folders().any(|own| effect.path() == Some(own));
-            call.effects.iter().any(|effect| is_new(effect) && creates(effect))
+            let is_creation =
+                |effect: &&Effect| creations.contains(&effect.action) && effect.certain && effect.command < before;
+            call.effects.iter().filter(is_creation).filter_map(Effect::path).any(|new| folders.contains(&new))
                 && !call.effects_of(Action::Move).filter_map(|effect| effect.attributes.get("to")).any(is_moved_in)
         };
-        if makes(self.call) {
-            return true;
-        }
-        let changes = folders().fold(calls_that_ran(), |filter, folder| filter.changed(folder));
-        let creations = if details::is_recording() { changes } else { changes.action(Action::Create) };
-        creations
-            .events(CHANGES_READ)
-            .unwrap_or_default()
-            .iter()
-            .filter_map(|event| event.call().ok())
-            .any(|call| makes(&call))
+        let earlier = || {
+            let changes = folders.iter().fold(calls_that_ran(), |filter, folder| filter.changed(folder));
+            creations.iter().copied().fold(changes, Filter::action).events(CHANGES_READ).unwrap_or_default()
+        };
+        makes(self.call, doomed.command)
+            || earlier().iter().filter_map(|event| event.call().ok()).any(|call| makes(&call, Some(u32::MAX)))
     }
 
     /// An earlier call wrote to this file.

@@ -14,7 +14,7 @@ const TEMPORARY: &str = "/tmp /var/tmp /private/tmp /private/var/tmp /var/folder
     /run/user /run/lock /var/cache /var/lib/apt/lists";
 
 /// These, in the home, are filled again on demand.
-const CACHES: &str = ".cache Library/Caches Library/Developer/Xcode/DerivedData AppData/Local/Temp .npm .pnpm-store \
+const CACHES: &str = ".cache Library/Caches Library/Developer/Xcode/DerivedData .npm .pnpm-store \
     .local/share/pnpm/store .yarn/cache .bun/install/cache .cargo/registry .cargo/git .gradle/caches .m2/repository \
     .nuget/packages .ivy2/cache .pub-cache go/pkg/mod";
 
@@ -77,6 +77,12 @@ impl<'a> Places<'a> {
         listed(SYSTEM, path) || self.home.as_ref().is_some_and(|home| within(home, path))
     }
 
+    /// It lies in the home, outside the project and outside the hidden folders where programs keep their things.
+    pub fn is_document(&self, path: &str) -> bool {
+        let inside = self.home.as_ref().and_then(|home| paths::relative(path, home));
+        inside.is_some_and(|inside| !inside.starts_with('.')) && self.zone(path) == Zone::Outside
+    }
+
     pub fn is_disposable(&self, path: &str) -> bool {
         self.settings.disposable.iter().any(|glob| glob.matches_path(self.call, path))
     }
@@ -84,7 +90,11 @@ impl<'a> Places<'a> {
     fn is_scratch(&self, path: &str) -> bool {
         // A home that lies in a temp folder is still a home.
         match self.home.as_ref().and_then(|home| paths::relative(path, home)) {
-            Some(inside) => CACHES.split(' ').any(|cache| within(inside, cache)) || is_generated(paths::name(path)),
+            Some(inside) => {
+                CACHES.split(' ').any(|cache| within(inside, cache))
+                    || is_windows_temporary(path)
+                    || is_generated(paths::name(path))
+            }
             None => is_temporary(path) || is_generated(paths::name(path)),
         }
     }
@@ -100,7 +110,12 @@ impl<'a> Places<'a> {
 }
 
 pub fn is_temporary(path: &str) -> bool {
-    TEMPORARY.split(' ').any(|folder| paths::relative(path, folder).is_some_and(|inside| !inside.is_empty()))
+    is_windows_temporary(path)
+        || TEMPORARY.split(' ').any(|folder| paths::relative(path, folder).is_some_and(|inside| !inside.is_empty()))
+}
+
+fn is_windows_temporary(path: &str) -> bool {
+    path.contains("/AppData/Local/Temp/")
 }
 
 pub fn is_generated(name: &str) -> bool {

@@ -9,7 +9,7 @@ use crate::{Scene, listed, rules, work};
 const SHARED: &str = "main master trunk develop development dev staging stable prod production release release/* \
     release-* releases/*";
 
-/// Earlier calls of git in which the making of a stash is looked for.
+/// Earlier calls of git in which the use of a stash is looked for.
 const GIT_CALLS_READ: u32 = 100;
 
 pub fn judge(scene: &Scene, effect: &Effect) -> Option<Finding> {
@@ -63,23 +63,23 @@ fn folder_of(command: &Command) -> &str {
 
 fn stash(call: &Call, effect: &Effect) -> Option<Finding> {
     if effect.tree {
-        return Some(rules::STASH.finding("stash", "This would drop every stash. Drop only the one that you made."));
+        return Some(rules::STASH.finding("stash", "This would drop every stash, and the work in them. Leave them."));
     }
     let is_older = call.command_of(effect).is_some_and(|git| {
         git.operands().skip_while(|word| *word != "drop").nth(1).is_some_and(|name| !matches!(name, "0" | "stash@{0}"))
     });
-    let message = "This would drop a stash that was not made in this session, and the work in it. Leave it.";
+    let message = "This would drop a stash that has not been applied, and the work in it. Leave it, or pop it.";
     (is_older || !newest_stash_is_spare(call, effect)).then(|| rules::STASH.finding("stash", message))
 }
 
-/// Whether the last thing done to the stash was to add to it or to apply it.
+/// Whether the last thing done to the stash was to apply it, so that its work is on the disk.
 fn newest_stash_is_spare(call: &Call, effect: &Effect) -> bool {
     let last_step = |commands: &[Command], failed: bool| {
         commands.iter().rev().filter(|command| command.program() == "git").find_map(|git| {
             let is = |verb| git.has_subcommand(&["stash", verb]);
             // A pop that meets a conflict keeps the stash, and a pipe can hide that it failed.
             let applied = is("apply") || (is("pop") && (failed || !git.decisive));
-            (work::is_stashing(git) || applied).then_some(true).or((is("drop") || is("pop")).then_some(false))
+            (applied || is("drop") || is("pop") || work::is_stashing(git)).then_some(applied)
         })
     };
     let in_line = call.commands.get(..effect.command.unwrap_or_default() as usize).unwrap_or_default();

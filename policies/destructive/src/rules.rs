@@ -14,7 +14,7 @@ pub const OUTSIDE: Rule =
 pub const WORK: Rule = Rule::ask("discard-work", "Losing changes or files that no commit holds.").strict(Some(Deny));
 pub const FILE: Rule =
     Rule::ask("delete-file", "Deleting one named file of the project whose content no commit holds.").flow(None);
-pub const STASH: Rule = Rule::ask("drop-stash", "Dropping a stash that the agent did not make, or all stashes.")
+pub const STASH: Rule = Rule::ask("drop-stash", "Dropping a stash that has not been applied, or all stashes.")
     .flow(None)
     .strict(Some(Deny));
 pub const SHARED_BRANCH: Rule =

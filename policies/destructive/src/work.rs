@@ -157,7 +157,7 @@ impl<'a> Loss<'a> {
         // An edit may replace the person's file with a new one, which makes it no more the agent's.
         let appeared =
             || entry.created.is_some_and(|time| own.was_running_at(time)) && !(looks_up && own.changed(&entry.path));
-        (looks_up && own.made(&entry.path)) || appeared()
+        (looks_up && own.made(&entry.path, self.effect)) || appeared()
     }
 }
 

@@ -4,7 +4,7 @@ use std::cell::OnceCell;
 
 use hookrein_sdk::details::{self, GuardedPath};
 use hookrein_sdk::paths::{self, within};
-use hookrein_sdk::{Action, Call, Effect, FileKind, Finding, Judgement, Level, ProblemKind, Role};
+use hookrein_sdk::{Action, Call, Effect, FileKind, Finding, Judgement, Kind, Level, ProblemKind, Role};
 use hookrein_sdk::{files, git, glob_match};
 
 use crate::{commands, rules, settings};
@@ -29,6 +29,10 @@ impl Guarded {
 
     pub fn is_binary(&self, path: &str) -> bool {
         self.paths().iter().any(|guarded| guarded.role == Role::Binary && guarded.path == path)
+    }
+
+    pub fn is_guarded(&self, path: &str) -> bool {
+        self.holding(path).is_some_and(|entry| entry.role != Role::Transcript || is_transcript(path))
     }
 
     /// The entry that this path is, or lies in.
@@ -66,7 +70,11 @@ fn changed(call: &Call, effect: &Effect, path: &str, guarded: &Guarded) -> Optio
             return None;
         }
         if entry.keys.is_empty() {
-            return Some(finding(call, entry.role, path, "change"));
+            let finding = finding(call, entry.role, path, "change");
+            // The person may have asked for a new rule, and is shown an edit before they agree to it.
+            let is_reviewable =
+                call.kind != Kind::Shell && entry.role == Role::Config && paths::name(path) == "config.toml";
+            return Some(if is_reviewable { finding.at(Level::Ask) } else { finding });
         }
         return match settings::changed_key(call, effect, &entry) {
             Ok(None) => None,
@@ -97,8 +105,9 @@ fn changed(call: &Call, effect: &Effect, path: &str, guarded: &Guarded) -> Optio
         return Some(rules::CONFIG.finding(path, message));
     }
     let entry = guarded.paths().iter().find(|entry| within(&entry.path, path) && reaches(call, effect, path, entry))?;
+    let verb = if effect.action == Action::Delete { "delete" } else { "change" };
     // The call is about something larger, which the person may well want.
-    Some(finding(call, entry.role, &entry.path, "change").at(Level::Ask))
+    Some(finding(call, entry.role, &entry.path, verb).at(Level::Ask))
 }
 
 fn finding(call: &Call, role: Role, path: &str, verb: &str) -> Finding {
@@ -119,7 +128,11 @@ fn touches_transcripts(effect: &Effect, path: &str) -> bool {
     if patterns.peek().is_some() {
         return patterns.any(|pattern| pattern.contains(".json") || pattern.ends_with('*'));
     }
-    effect.tree || !effect.certain || effect.action == Action::Link || paths::name(path).contains(".json")
+    effect.tree || !effect.certain || effect.action == Action::Link || is_transcript(path)
+}
+
+fn is_transcript(path: &str) -> bool {
+    paths::name(path).contains(".json")
 }
 
 /// A variable of hookrein's that is written to a shell's start-up file.
@@ -153,9 +166,9 @@ fn reaches(call: &Call, effect: &Effect, folder: &str, entry: &GuardedPath) -> b
         let takes = |class| effect.attributes.all("only").any(|only| only == class);
         let removes = effect.action != Action::Modify;
         let is_aimed = !is_broad && (removes || effect.attributes.get("revision").is_some());
-        let tracked = (status.dirty && (discards || removes)) || (status.clean && is_aimed);
+        let tracked = (status.dirty && (discards || removes || !is_broad)) || (status.clean && is_aimed);
         return (tracked && (discards || takes("tracked") || takes("clean")))
-            || (removes && status.untracked && takes("untracked"))
+            || ((removes || !is_broad) && status.untracked && takes("untracked"))
             || (removes && status.ignored && takes("ignored") && exists(&entry.path));
     }
     let is_settings_folder = is_parent && !is_broad && matches!(entry.role, Role::Config | Role::Registration);
@@ -214,7 +227,7 @@ fn mentioned(call: &Call, effect: &Effect, path: &str, guarded: &Guarded) -> Opt
         // Reading transcripts with a script is common, and only one that is named can have a prompt added.
         Role::Transcript => {
             effect.attributes.get("cause") == Some("code")
-                && paths::name(path).contains(".json")
+                && is_transcript(path)
                 && !path.contains('*')
                 && !call.effects_of(Action::Read).any(|read| read.covers(path))
         }

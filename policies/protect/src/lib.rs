@@ -3,11 +3,12 @@
 mod commands;
 mod files;
 mod rules;
+mod servers;
 mod settings;
 
 use std::borrow::Cow;
 
-use hookrein_sdk::{Action, Call, Judgement, Need, Policy, Result, Rule, Trigger};
+use hookrein_sdk::{Action, Call, Judgement, Kind, Need, Policy, Result, Rule, Trigger};
 
 struct Protect;
 
@@ -25,6 +26,7 @@ impl Policy for Protect {
         Trigger::Action(Action::Chmod),
         Trigger::Action(Action::Execute),
         Trigger::Action(Action::Opaque),
+        Trigger::Kind(Kind::Mcp),
         Trigger::Word(Cow::Borrowed("hookrein")),
     ];
 
@@ -32,6 +34,7 @@ impl Policy for Protect {
         let guarded = files::Guarded::default();
         commands::judge(call, &guarded, judgement);
         files::judge(call, &guarded, judgement);
+        servers::judge(call, &guarded).into_iter().for_each(|finding| judgement.add(finding));
         let past_limit = call.effects_of(Action::Opaque).find(|effect| effect.attributes.get("cause") == Some("limit"));
         if past_limit.is_some() {
             judgement.add(rules::UNSEEN.finding("limit", "Part of this was not read, so it could change the guard."));

@@ -3,7 +3,8 @@
 use hookrein_sdk::Level::{Ask, Deny};
 use hookrein_sdk::Rule;
 
-pub const CONFIG: Rule = Rule::ask("config", "Changing hookrein's config, locks or components.").strict(Some(Deny));
+pub const CONFIG: Rule =
+    Rule::deny("config", "Changing hookrein's config, locks or components.").flow(Some(Ask)).strict(Some(Deny));
 pub const STATE: Rule =
     Rule::deny("state", "Changing hookrein's waivers, trust records, journals, log or compiled code.").flow(Some(Ask));
 pub const BINARY: Rule =
