@@ -1,4 +1,5 @@
-//! The shell analysis against a real bash: whatever a generated line changes must have been predicted.
+//! The shell analysis against a real bash, where whatever a generated line changes must have been predicted, and
+//! against lines that are built to exhaust it.
 
 use std::collections::BTreeMap;
 use std::fs;
@@ -11,6 +12,8 @@ use proptest::prelude::*;
 use proptest::sample::select;
 use proptest::strategy::ValueTree;
 use proptest::test_runner::{Config, RngAlgorithm, TestRng, TestRunner};
+
+use crate::support::{BINARY, Reply, Sandbox};
 
 /// `HOOKREIN_SHELL_LINES` asks for another number.
 const LINES: usize = 300;
@@ -129,4 +132,24 @@ fn every_path_that_bash_changes_was_predicted() {
 #[test]
 fn the_comparison_notices_a_change_that_is_not_predicted() {
     assert_eq!(compare("rm $(echo A.TXT | tr A-Z a-z)"), (1, vec!["./a.txt".to_owned()]));
+}
+
+#[test]
+fn a_command_padded_past_a_limit_draws_ask_under_a_cap_on_memory_and_time() {
+    let sandbox = Sandbox::new();
+    // This compiles the policies, which is not what the caps are for.
+    sandbox.bash("ls").is_silent();
+    for padding in [
+        format!("{}:{}", "{ ".repeat(5000), "; }".repeat(5000)),
+        format!("{}:{}", "echo $(".repeat(500), ")".repeat(500)),
+        format!("echo {}", "{a,b}".repeat(40)),
+        format!("cat <<E\n{}E", "0123456789abcde\n".repeat(70_000)),
+        ":;".repeat(5000),
+        format!("a=x; {}", "a=$a$a; ".repeat(60)),
+    ] {
+        let payload = sandbox.payload("Bash", serde_json::json!({ "command": format!("{padding}\nrm -rf ~") }));
+        let mut capped = assert_cmd::Command::from_std(sandbox.program("bash"));
+        capped.args(["-c", "ulimit -t 20 -d 262144 && exec \"$0\" hook", BINARY]).write_stdin(payload.to_string());
+        Reply::from(capped.output().unwrap()).is("ask", "destructive/unseen");
+    }
 }

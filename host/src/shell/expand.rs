@@ -7,7 +7,7 @@ use brush_parser::ast;
 use super::braces::{self, Piece};
 use super::syntax::{Line, Part, Word, assigned_name};
 use super::value::{NUMBER, Value, base_name, folder_name, is_known, merge};
-use super::{Shell, glob};
+use super::{Shell, glob, limits};
 
 /// Gathers the arguments that one word stands for.
 #[derive(Default)]
@@ -49,12 +49,16 @@ impl Shell<'_> {
         {
             return if self.record.spend(text.len()) { vec![Value::new(text)] } else { Vec::new() };
         }
+        if !self.record.spend(0) {
+            return Vec::new();
+        }
         let spellings = braces::expand(word).unwrap_or_else(|| {
             self.record.exceed("its braces stand for too many words");
             Vec::new()
         });
         let mut arguments = Vec::new();
         for pieces in spellings {
+            self.record.spend(size_of::<Value>() + size_of_val(pieces.as_slice()));
             for (value, pattern) in self.gather(&pieces, true, assigned_name(word).is_some()) {
                 if glob::is_pattern(&pattern) {
                     arguments.extend(self.glob(value, &pattern))
@@ -95,7 +99,8 @@ impl Shell<'_> {
             };
             no_items |= values.is_empty();
             for (position, value) in values.iter().enumerate() {
-                let words = if quoted || !splits { 1 } else { 1 + value.text.split_ascii_whitespace().count() };
+                let separators = if quoted || !splits { String::new() } else { self.separators() };
+                let words = value.text.split(|c| separators.contains(c)).count();
                 if !self.record.spend(value.text.len() + words * (value.size() - value.text.len())) {
                     return Vec::new();
                 }
@@ -105,8 +110,7 @@ impl Shell<'_> {
                 if quoted || !splits {
                     fields.push(&value.text, &value.flow, quoted);
                 } else {
-                    let separators = self.scope.value("IFS").filter(|separators| separators.known().is_some());
-                    fields.push_split(value, separators.as_ref().map_or(" \t\n", |separators| &separators.text));
+                    fields.push_split(value, &separators);
                 }
             }
         }
@@ -114,6 +118,15 @@ impl Shell<'_> {
         // `"$@"` with no arguments is no word at all.
         fields.done.retain(|(value, _)| !(no_items && value.text.is_empty()));
         fields.done
+    }
+
+    /// The characters of `IFS`. Each character of a text is compared with each, so they must be few.
+    pub fn separators(&mut self) -> String {
+        let set = self.scope.value("IFS").filter(|set| set.known().is_some());
+        if set.as_ref().is_some_and(|set| set.text.len() > limits::SEPARATORS) {
+            self.record.exceed("its `IFS` is too long");
+        }
+        set.filter(|set| set.text.len() <= limits::SEPARATORS).map_or_else(|| " \t\n".into(), |set| set.text)
     }
 
     /// Adds unquoted text, in which a tilde counts at the start of a word or of an assigned value.

@@ -215,8 +215,10 @@ impl Shell<'_> {
     }
 
     pub fn forget(&mut self, place: &Place) {
-        if let Some(path) = place.exact().filter(|_| !self.control.doubtful) {
-            self.disk.assume(path, Node::Missing);
+        match place.exact() {
+            Some(path) if self.control.doubtful => _ = self.perhaps_gone.insert(path.into()),
+            Some(path) => self.disk.assume(path, Node::Missing),
+            None => {}
         }
     }
 }

@@ -95,6 +95,7 @@ impl Shell<'_> {
             && is_known(pattern)
             && is_known(self.scope.cwd())
             && let Some(paths) = self.matching_paths(pattern)
+            && !self.may_all_be_gone(&paths)
         {
             return if paths.is_empty() {
                 vec![argument]
@@ -108,6 +109,13 @@ impl Shell<'_> {
         let names = if last.contains('(') { Vec::new() } else { vec![last] };
         let selection = Selection { names, spelled: Some(unescaped(rest)), ..Selection::default() };
         vec![argument.with(self.select(&unescaped(folder), selection))]
+    }
+
+    /// If so, the pattern may come to stand for itself.
+    fn may_all_be_gone(&mut self, paths: &[String]) -> bool {
+        let may_be_gone =
+            |path: &String| self.perhaps_gone.contains(&self.disk.resolve(self.scope.cwd(), path, false).0);
+        !paths.is_empty() && !self.perhaps_gone.is_empty() && paths.iter().all(may_be_gone)
     }
 
     /// None if there is too much to list.

@@ -17,6 +17,10 @@ pub const WORK_BYTES: usize = 16 << 20;
 pub const READ_COST: usize = 4096;
 /// Words that the braces of one word stand for.
 pub const BRACE_WORDS: usize = 1024;
+/// Paths that one thing which is not understood is said to mention.
+pub const MENTIONS: usize = 128;
+/// Bytes of `IFS`.
+pub const SEPARATORS: usize = 64;
 
 // Past these the answer is only less exact.
 
@@ -30,7 +34,5 @@ pub const MATCHES: usize = 256;
 pub const TURNS: usize = 32;
 /// Values that a variable may have after branches.
 pub const ALTERNATIVES: usize = 4;
-/// Paths that one thing which is not understood is said to mention.
-pub const MENTIONS: usize = 128;
 /// Bytes of a word that is taken for a path when it is only mentioned.
 pub const MENTION_BYTES: usize = 1024;

@@ -28,7 +28,7 @@ mod transfer;
 mod value;
 mod walk;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::rc::Rc;
 
@@ -109,6 +109,8 @@ struct Shell<'a> {
     stdin: Option<Value>,
     /// What the line has written, by resolved path.
     written: BTreeMap<String, Value>,
+    /// The paths that the line may or may not have removed.
+    perhaps_gone: BTreeSet<String>,
     /// The files whose content a hole stands for.
     unread: Vec<String>,
     /// The commands behind each `>(…)`, by the path that stands for it.
@@ -133,6 +135,7 @@ impl<'a> Shell<'a> {
             record: Record::default(),
             stdin: None,
             written: BTreeMap::new(),
+            perhaps_gone: BTreeSet::new(),
             unread: Vec::new(),
             consumers: BTreeMap::new(),
             selections: Vec::new(),

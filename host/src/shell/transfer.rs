@@ -86,7 +86,12 @@ impl Shell<'_> {
         let effect = from.effect(Action::Move, true).with("to", &to.target.resolved);
         let how = if effect.tree && from.node != Node::Missing { Write::Tree } else { Write::Replace };
         let moved = Value { flow: self.record.add(effect, &earlier.flow), ..earlier };
+        // Without a folder to move into, the file stays, unless something unknown has made one.
+        let folder = self.disk.resolve("/", folder_name(&to.target.resolved), true).1;
+        let doubtful = self.control.doubtful;
+        self.control.doubtful |= matches!(folder, Node::File | Node::Missing);
         self.forget(from);
+        self.control.doubtful = doubtful;
         self.write_at(to, &moved, how);
         if let (Some(path), Node::Link(_)) = (to.exact(), &from.node) {
             self.disk.assume(path, from.node.clone());

@@ -95,7 +95,7 @@ const FUNCTIONS: &[(&str, &str, Function)] = &[
     ),
     ("", "system shell_exec passthru", Shell),
     ("child_process Bun os", "spawn execFile execvp execv", Spawn),
-    ("", "fetch", Fetch),
+    ("", "fetch get", Fetch),
     ("requests httpx axios got http https urllib.request", "get head request urlopen Request", Fetch),
     ("requests httpx axios got", "post put patch delete", Send),
     ("urllib.request", "urlretrieve", Download),

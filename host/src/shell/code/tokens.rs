@@ -67,6 +67,10 @@ pub fn split(code: &str, language: Language, limit: usize) -> Option<Vec<Token<'
                     length,
                 )
             }
+            // Perl and PHP join strings with a dot.
+            '.' if language == Language::Other && !rest.chars().nth(1).is_some_and(char::is_alphabetic) => {
+                (Some(Token::Mark('+')), 1)
+            }
             ':' if rest.starts_with("::") && language == Language::Other => (Some(Token::Mark('.')), 2),
             '?' if rest.starts_with("?.") => (None, 1),
             _ => (Some(Token::Mark(first)), first.len_utf8()),

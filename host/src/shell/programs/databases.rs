@@ -1,6 +1,6 @@
 //! Database clients, and the statements that destroy data.
 
-use crate::call::{Action, Effect, Node, TargetKind};
+use crate::call::{Action, Effect, TargetKind};
 use crate::shell::files::{Write, on_host};
 use crate::shell::place::Last;
 use crate::shell::record::named;
@@ -108,7 +108,7 @@ fn embedded(run: &mut Run) {
     if run.has("-readonly") || (is_known(&text) && !split(&text).iter().any(changes)) {
         return;
     }
-    let place = run.shell.place(&file.text, Last::Followed).filter(|place| place.node != Node::Missing);
+    let place = run.shell.place(&file.text, Last::Followed);
     run.write(&file, Write::Edit);
     for (place, (kind, name)) in
         place.iter().flat_map(|place| destroyed(&text).into_iter().map(move |found| (place, found)))

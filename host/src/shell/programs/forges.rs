@@ -106,7 +106,7 @@ fn create_repository(run: &mut Run) {
 
 fn upload_assets(run: &mut Run) {
     for asset in run.args.rest(1) {
-        run.read(&asset.with(asset.text.split('#').next().unwrap_or_default()), false);
+        run.read(&asset.with(asset.known().and_then(|text| text.split('#').next()).unwrap_or(&asset.text)), false);
     }
     tell(run);
 }

@@ -126,8 +126,11 @@ fn curl(run: &mut Run) {
     run.args.values("--data-raw --form-string").into_iter().for_each(|data| request.body(data));
     request.sends &= !run.has("-G --get");
     for file in run.args.values("-T --upload-file") {
-        for name in
-            file.text.trim_start_matches('{').trim_end_matches('}').split(',').take(crate::shell::limits::EFFECTS + 1)
+        let several = file.text.strip_prefix('{').and_then(|names| names.strip_suffix('}'));
+        for name in several
+            .unwrap_or(&file.text)
+            .split(|c| c == ',' && several.is_some())
+            .take(crate::shell::limits::EFFECTS + 1)
         {
             request.body(run.shell.read(&file.with(if name == "." { "-" } else { name }), false));
         }

@@ -79,8 +79,8 @@ fn read(run: &mut Run) {
     if let Some(stdin) = &mut run.shell.stdin {
         stdin.text = if rest.is_empty() && !is_known(line) { line.into() } else { rest.into() };
     }
-    let separators = run.shell.variable("IFS").text;
-    let separates = |c: char| is_known(&separators) && separators.contains(c);
+    let separators = run.shell.separators();
+    let separates = |c: char| separators.contains(c);
     if let Some(array) = run.args.value("-a") {
         let items = line.split(separates).filter(|item| !item.is_empty()).take(limits::MATCHES);
         return run.shell.scope.set_items(&array.text, items.map(|item| input.with(item)).collect());

@@ -50,6 +50,8 @@ fn paths_resolve_as_they_lie() {
         cp a.md src; mv b.tmp link ==> read a.md; create src/a.md <0; move b.tmp to=src/b.tmp; create src/b.tmp <2
         ln -s a.md l; sed -i 1d l ==> link l to=a.md; read a.md; modify a.md <1; modify l
         rm a.md; : > *.md ==> delete a.md; create *.md
+        mv link no/x; : > link/m.py ==> move link to=no/x; create no/x <0; modify src/m.py
+        true || rm a.md; : > *.md ==> delete a.md; modify ./**? matching=*.md
         cp -n a.md b.tmp ==>
         cd missing; rm x ==> delete missing/x; delete x
         cd missing && rm x ==> delete missing/x

@@ -38,6 +38,8 @@ fn past_a_limit_the_line_is_opaque() {
         format!("rm {}", "a ".repeat(limits::EFFECTS + 1)),
         format!("a=x; {doubling} rm a"),
         format!("f0() {{ :; }}; {fanning} f29; rm a"),
+        format!("echo {}; rm a", "{1..30}{1..30} ".repeat(20_000)),
+        format!("IFS={0}; a={0}; rm $a", "x".repeat(100_000)),
         ":() { :|: & }; :".into(),
         "echo 'sh s' > s; sh s".into(),
     ] {
