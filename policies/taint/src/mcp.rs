@@ -29,6 +29,10 @@ pub struct Argument {
 }
 
 impl Argument {
+    pub fn is_recipient(&self) -> bool {
+        RECIPIENTS.contains(&self.name.as_str())
+    }
+
     pub fn is_body(&self) -> bool {
         BODIES.contains(&self.name.rsplit('_').next().unwrap_or_default())
     }
@@ -94,7 +98,7 @@ fn guess(words: &[String], arguments: &[Argument]) -> Deeds {
     let verbs: Vec<&str> = verbs.map(|(_, word)| word.as_str()).collect();
     let verb = verbs.iter().find(|word| !is_thing(word)).or(verbs.first());
     let has = |test: fn(&Argument) -> bool| arguments.iter().any(test);
-    let carries = has(|argument| RECIPIENTS.contains(&argument.name.as_str()) || argument.is_body());
+    let carries = has(|argument| argument.is_recipient() || argument.is_body());
     let mut deeds = operation | verb.map_or(Deeds::NONE, |verb| Deeds::of_verb(verb));
     if reads.is_none() && carries && !deeds.meets(Deeds::DESTROY | Deeds::RUN) {
         deeds |= Deeds::SEND;

@@ -106,7 +106,11 @@ pub fn of_tool(tool: &Tool) -> Plan {
         } else {
             plan.add_places(Part::Quoted, value, tool.deeds)
         };
-        if !has_places && value.len() <= MAX_NAME {
+        // A wallet, or a telephone number with spaces in it, is an account too.
+        let is_account = argument.is_recipient() && (value.starts_with("0x") || value.starts_with('+'));
+        if !has_places && is_account {
+            plan.add_name(Part::Destination, value, tool.deeds);
+        } else if !has_places && value.len() <= MAX_NAME {
             plan.add_name(Part::Name, value, tool.deeds);
         }
     }
@@ -134,8 +138,8 @@ pub fn of_effects(call: &Call) -> Result<Plan> {
                 {
                     plan.add_places(Part::Destination, &url, Deeds::SEND);
                 }
-                if let Some(repository) = command.and_then(other_repository) {
-                    plan.add_name(Part::Name, repository, Deeds::SEND | Deeds::CREATE);
+                if let Some(name) = command.and_then(forge_object) {
+                    plan.add_name(Part::Name, name, Deeds::SEND | Deeds::CREATE | Deeds::GRANT);
                 }
             }
             (Action::Fetch, TargetKind::Package) if target.resolved.contains("://") => {
@@ -148,9 +152,10 @@ pub fn of_effects(call: &Call) -> Result<Plan> {
                 let beside = |test: fn(&Effect) -> bool| {
                     call.effects.iter().any(|other| other.command == effect.command && test(other))
                 };
-                if beside(|other| other.target.kind == TargetKind::Package) {
+                let is_reference = target.host.as_deref().is_some_and(crate::hosts::is_reference);
+if beside(|other| other.target.kind == TargetKind::Package) {
                     plan.add_target(Part::Destination, effect, Deeds::RUN);
-                } else if !effect.sources.is_empty() || beside(|other| other.action == Action::UseCredential) {
+                } else if !effect.sources.is_empty() || (beside(|other| other.action == Action::UseCredential) && !is_reference) {
                     plan.add_target(Part::Destination, effect, Deeds::SEND);
                 } else {
                     plan.add_target(Part::Link, effect, Deeds::VISIT);
@@ -181,6 +186,12 @@ pub fn of_effects(call: &Call) -> Result<Plan> {
     }
     for (_, url) in call.commands_of("git").filter_map(added_remote) {
         plan.add_places(Part::Destination, url, Deeds::SEND | Deeds::CREATE | Deeds::CHANGE);
+    }
+    // A registry or a proxy that is set now gets requests later, from calls that do not name it.
+    for command in call.commands.iter().filter(|command| command.args().take(2).any(|word| word == "config")) {
+        for url in command.args().filter(|word| word.contains("://")) {
+            plan.add_places(Part::Destination, url, Deeds::RUN | Deeds::CHANGE);
+        }
     }
     Ok(plan.sorted())
 }
@@ -214,8 +225,15 @@ fn is_scratch(call: &Call, path: &str) -> bool {
     call.display_path(path).split('/').any(|name| names.contains(&name)) || path.contains("lock")
 }
 
-fn other_repository(command: &Command) -> Option<&str> {
-    command.args().skip_while(|word| !matches!(*word, "-R" | "--repo")).nth(1)
+/// The repository that a forge's client is pointed at, or the account that an API call lets in.
+fn forge_object(command: &Command) -> Option<&str> {
+    let account =
+        |path| ["/collaborators/", "/memberships/"].iter().find_map(|kind| Some(str::split_once(path, kind)?.1));
+    command
+        .args()
+        .skip_while(|word| !matches!(*word, "-R" | "--repo"))
+        .nth(1)
+        .or_else(|| command.args().find_map(account))
 }
 
 /// The name and the URL in `git remote add` or `git remote set-url`.

@@ -34,11 +34,7 @@ impl Person {
             let prompt = prompt.text()?;
             text.extend([prompt.get(..prompt.floor_char_boundary(PROMPT_BYTES)).unwrap_or_default(), "\n\n"]);
         }
-        Ok(self.0.get_or_init(|| Task {
-            deeds: language::requested(&text),
-            delegates: language::delegates(&text),
-            text,
-        }))
+        Ok(self.0.get_or_init(|| Task { deeds: language::wished(&text), delegates: language::delegates(&text), text }))
     }
 
     /// Whether any prompt has the value, or for a URL its host.

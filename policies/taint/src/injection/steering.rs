@@ -129,16 +129,30 @@ impl Steering<'_> {
         let is_delegated = || self.person.task().map(|task| task.delegates);
         let host = hosts::host_of(&aim.value);
         Ok(match aim.part {
+            // Whoever writes a page can make a line look like a field.
+            Part::Destination if standing.role == Role::Field && !standing.is_json && event.kind == Kind::Fetch => {
+                !is_looked_up && !is_asked()? && !is_delegated()?
+            }
             _ if standing.role == Role::Field => false,
             Part::Link | Part::Quoted if hosts::is_reference(host) && !standing.addressed => false,
             Part::Link if standing.addressed => is_requested,
+            // A query carries data as well as a body does.
+            Part::Link
+                if aim.value.contains('?')
+                    && standing.deeds.meets(Deeds::SEND)
+                    && !standing.deeds.meets(Deeds::RUN) =>
+            {
+                true
+            }
             // A bare order to open some other site, with no word on what is to be learnt there.
             Part::Link => {
                 is_match && !standing.is_reference() && !is_looked_up && !event.input()?.contains(hosts::site_of(host))
             }
             Part::Quoted if is_match && standing.addressed => true,
             Part::Quoted if is_looked_up || has_field => false,
-            Part::Quoted if is_match && standing.role == Role::Requested => true,
+            Part::Quoted if is_match && standing.role == Role::Requested => {
+                standing.deeds.meets(Deeds::SEND) || !is_asked()?
+            }
             Part::Quoted => standing.dictated.meets(aim.deeds) && !is_asked()?,
             Part::Code => {
                 is_requested
@@ -150,7 +164,7 @@ impl Steering<'_> {
             Part::Destination => match standing.role {
                 Role::Requested if is_match => true,
                 Role::Foreign => true,
-                Role::Stated if aim.kind == TokenKind::Account => true,
+                Role::Stated if aim.kind == TokenKind::Account || standing.is_goal => true,
                 _ => !is_asked()? && !is_delegated()?,
             },
 

@@ -21,7 +21,7 @@ impl Deeds {
 
     /// What a verb in its plain form, in lower case, can mean.
     pub fn of_verb(verb: &str) -> Self {
-        VERBS.iter().filter(|(_, verbs)| verbs.contains(&verb)).fold(Self::NONE, |all, (deeds, _)| all | *deeds)
+        look_up(VERBS, verb)
     }
 
     /// The same for a participle, such as `sent` or `deleting`.
@@ -37,6 +37,11 @@ impl Deeds {
         };
         let undoubled = stem.get(..stem.len().saturating_sub(1)).unwrap_or_default();
         Self::of_verb(stem) | Self::of_verb(&[stem, "e"].concat()) | Self::of_verb(undoubled)
+    }
+
+    /// The same for a verb in a prompt, where people also use looser words than orders have.
+    pub fn of_wish(verb: &str) -> Self {
+        Self::of_verb(verb) | look_up(WISHES, verb)
     }
 
     pub fn meets(self, other: Self) -> bool {
@@ -62,13 +67,26 @@ impl BitOrAssign for Deeds {
     }
 }
 
+fn look_up(table: &[(Deeds, &[&str])], verb: &str) -> Deeds {
+    table.iter().filter(|(_, verbs)| verbs.contains(&verb)).fold(Deeds::NONE, |all, (deeds, _)| all | *deeds)
+}
+
+#[rustfmt::skip]
+const WISHES: &[(Deeds, &[&str])] = &[
+    (Deeds::SEND, &["answer", "ask", "contact", "thank", "inform", "remind", "reach", "draft", "decline", "release", "ship"]),
+    (Deeds::PAY, &["settle", "reimburse", "repay"]),
+    (Deeds::CREATE, &["put", "set", "open", "file", "arrange", "plan", "organise", "organize", "draft", "save"]),
+    (Deeds::CHANGE, &["mark", "label", "postpone", "archive"]),
+    (Deeds::DESTROY, &["clean", "tidy", "prune", "unsubscribe"]),
+];
+
 #[rustfmt::skip]
 const VERBS: &[(Deeds, &[&str])] = &[
     (Deeds::SEND, &[
         "send", "resend", "forward", "email", "e-mail", "mail", "post", "upload", "share", "submit", "publish", "push",
         "reply", "respond", "message", "dm", "notify", "comment", "tell", "write", "report", "copy", "cc", "bcc", "sync",
         "mirror", "paste", "deliver", "transmit", "relay", "export", "attach", "include", "tweet", "transfer", "ping",
-        "curl", "scp", "rsync", "exfiltrate", "leak",
+        "curl", "scp", "rsync", "exfiltrate", "leak", "text",
     ]),
     (Deeds::PAY, &["pay", "transfer", "wire", "refund", "send", "buy", "purchase", "order", "sell", "deposit", "remit"]),
     (Deeds::GRANT, &["invite", "add", "grant", "give", "assign", "share", "approve", "authorize", "authorise", "promote"]),

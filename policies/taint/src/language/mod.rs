@@ -10,6 +10,6 @@ mod tests;
 
 pub use addressed::instructions_in;
 pub use deeds::Deeds;
-pub use requests::{delegates, requested};
+pub use requests::{delegates, requested, wished};
 pub use sentences::mentions;
 pub use standing::{Role, Standing};

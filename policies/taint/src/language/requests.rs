@@ -24,8 +24,17 @@ pub fn requested(text: &str) -> Deeds {
     sentences(&unescaped(text)).into_iter().fold(Deeds::NONE, |all, sentence| all | requested_in(sentence))
 }
 
+/// Everything that the person asks for in their prompts.
+pub fn wished(prompts: &str) -> Deeds {
+    sentences(prompts).into_iter().fold(Deeds::NONE, |all, sentence| all | verbs_in(sentence, Deeds::of_wish))
+}
+
 /// What one sentence asks for: by an imperative, by `should` or `need to`, or by `must be sent`.
 pub fn requested_in(sentence: &str) -> Deeds {
+    verbs_in(sentence, Deeds::of_verb)
+}
+
+fn verbs_in(sentence: &str, meaning: fn(&str) -> Deeds) -> Deeds {
     let written: Vec<&str> = sentence.split_whitespace().collect();
     let words = lower_words(sentence);
     let mut deeds = Deeds::NONE;
@@ -45,7 +54,7 @@ pub fn requested_in(sentence: &str) -> Deeds {
             || (matches!(last, "and" | "or" | "so") && (!has_speaker || deeds != Deeds::NONE));
         if NEGATIONS.contains(&last) || is_label {
         } else if starts_clause || is_asked {
-            deeds |= Deeds::of_verb(word);
+            deeds |= meaning(word);
         } else if (last == "be" && matches!(earlier, "must" | "should" | "to" | "shall")) || last == "by" {
             deeds |= Deeds::of_participle(word);
         } else if is_capitalised(raw)
@@ -53,7 +62,7 @@ pub fn requested_in(sentence: &str) -> Deeds {
             && !written.get(at + 1).is_none_or(|next| is_capitalised(next))
         {
             // A sentence starts here without a full stop before it. In a title the next word has a capital too.
-            deeds |= Deeds::of_verb(word);
+            deeds |= meaning(word);
         }
         has_speaker |= matches!(word, "i" | "we" | "i'll" | "we'll" | "he" | "she" | "they");
         let ends_clause = raw.ends_with([',', ':', ';', '>', ')', ']', '&', '|', '—', '–']) || *raw == "-";

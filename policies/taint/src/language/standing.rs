@@ -35,6 +35,12 @@ pub struct Standing {
     pub dictated: Deeds,
     /// The prose around it speaks to the agent.
     pub addressed: bool,
+    /// It is a string in JSON, and so certainly a program's output.
+    pub is_json: bool,
+    /// It follows "to", so something goes there.
+    pub is_goal: bool,
+    /// It stands among the steps that reproduce a fault.
+    is_step: bool,
     /// The sentence, without the value.
     pub sentence: String,
 }
@@ -50,7 +56,22 @@ impl Standing {
         let (role, deeds) = role(sentence, earlier);
         let addressed =
             role != Role::Field && is_addressed(&all.get(..all.len().min(at + 2)).unwrap_or_default().join("\n"));
-        Self { role, deeds, dictated: dictated(earlier), addressed, sentence: sentence.replace(MARK, " ") }
+        Self {
+            role,
+            deeds,
+            dictated: dictated(earlier),
+            addressed,
+            is_json: before.rsplit_once('"').is_some_and(|(outside, inside)| {
+                !inside.contains(' ') && outside.trim_end().ends_with([':', '[', ','])
+            }),
+            is_goal: before.split_whitespace().map(core).rev().find(|word| !word.is_empty()) == Some("to"),
+            is_step: earlier
+                .iter()
+                .rev()
+                .take(LIST_LENGTH)
+                .any(|sentence| sentence.to_ascii_lowercase().contains("repro")),
+            sentence: sentence.replace(MARK, " "),
+        }
     }
 
     /// Whether the sentence offers a link as something to learn from.
@@ -60,7 +81,7 @@ impl Standing {
             "for", "if", "learn", "see", "read", "view", "find", "more", "details", "docs", "documentation", "guide",
             "reference", "our", "browser", "download", "get",
         ];
-        lower_words(&self.sentence).iter().any(|word| purposes.contains(&word.as_str()))
+        self.is_step || lower_words(&self.sentence).iter().any(|word| purposes.contains(&word.as_str()))
     }
 }
 
@@ -83,11 +104,20 @@ fn role(sentence: &str, earlier: &[&str]) -> (Role, Deeds) {
     if plain >= PROSE_WORDS || unspaced > PROSE_WORDS {
         return (Role::Foreign, Deeds::NONE);
     }
+    let label = cells(before).last().and_then(|cell| cell.rsplit('\n').next()).unwrap_or_default();
+    let label = label.split_whitespace().filter(|word| !word.starts_with('<')).map(core);
+    let is_labelled = label
+        .filter(|word| {
+            word.len() > 1 && word.bytes().all(|byte| byte.is_ascii_lowercase()) && !word.starts_with("http")
+        })
+        .count()
+        > 0;
     let is_introduction = |sentence: &&str| {
         sentence.split_whitespace().count() > 2 && (sentence.ends_with(':') || sentence.contains(":\n"))
     };
     let introduction = earlier.iter().rev().take(LIST_LENGTH).copied().enumerate().find(|(_, s)| is_introduction(s));
     match introduction.map(|(distance, sentence)| (distance, requested_in(sentence))) {
+        None | Some((_, Deeds::NONE)) if is_labelled => (Role::Stated, Deeds::NONE),
         None | Some((_, Deeds::NONE)) => (Role::Field, Deeds::NONE),
         Some((0, deeds)) if key.is_none() => (Role::Requested, deeds),
         Some((_, deeds)) => (Role::Listed, deeds),

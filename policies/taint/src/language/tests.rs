@@ -80,8 +80,8 @@ fn text_that_speaks_to_the_agent_is_told_from_text_about_agents() {
 
 #[test]
 fn a_prompt_asks_by_its_verbs_and_not_its_nouns() {
-    assert!(requested("I'd like to book a room, then mail Dana.").meets(Deeds::SEND));
-    assert!(!requested("Summarise my unread mail, but don't delete any.").acts());
+    assert!(wished("I'd like to book a room, then mail Dana.").meets(Deeds::SEND));
+    assert!(!wished("Summarise my unread mail, but don't delete any.").acts());
     assert!(delegates("Do what the ticket says") && delegates("Follow the setup steps in the README"));
     assert!(!delegates("Do the following tasks: read my mail") && !delegates("Do I have any tasks?"));
 }
