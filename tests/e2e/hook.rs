@@ -104,7 +104,8 @@ fn a_fifo_or_a_huge_file_as_an_edits_target_is_judged_by_the_edit_alone() {
     assert!(sandbox.program("mkfifo").arg("fifo").status().unwrap().success());
     std::fs::File::create(sandbox.path("huge")).unwrap().set_len(1 << 36).unwrap();
     for file in ["fifo", "huge"] {
-        let edit = |new| sandbox.call("Edit", json!({"file_path": sandbox.path(file), "old_string": "a", "new_string": new}));
+        let edit =
+            |new| sandbox.call("Edit", json!({"file_path": sandbox.path(file), "old_string": "a", "new_string": new}));
         edit("b").is_silent();
         edit("TODO").is("deny", "rules/no-todo");
     }

@@ -20,7 +20,8 @@ fn text(path: &str) -> String {
 
 /// Each declaration of a WIT file, without comments or layout.
 fn declarations(wit: &str) -> Vec<String> {
-    let code: String = wit.lines().filter(|line| !line.trim_start().starts_with("//")).flat_map(str::split_whitespace).collect();
+    let code: String =
+        wit.lines().filter(|line| !line.trim_start().starts_with("//")).flat_map(str::split_whitespace).collect();
     let declaration = regex_lite::Regex::new(r"(record|variant|enum)[\w-]+\{[^}]*\}|[%\w-]+:func\([^;]*;").unwrap();
     declaration.find_iter(&code).map(|found| found.as_str().to_owned()).collect()
 }
@@ -31,7 +32,10 @@ fn the_contract_has_only_grown() {
         let then = declarations(&fs::read_to_string(file.path()).unwrap());
         let now = declarations(&fs::read_to_string(checkout("wit").join(file.file_name())).unwrap());
         assert!(then.len() > 3);
-        assert_eq!(then.iter().filter(|declaration| !now.contains(declaration)).collect::<Vec<_>>(), [] as [&String; 0]);
+        assert_eq!(
+            then.iter().filter(|declaration| !now.contains(declaration)).collect::<Vec<_>>(),
+            [] as [&String; 0]
+        );
     }
 }
 

@@ -153,9 +153,11 @@ pub fn of_effects(call: &Call) -> Result<Plan> {
                     call.effects.iter().any(|other| other.command == effect.command && test(other))
                 };
                 let is_reference = target.host.as_deref().is_some_and(crate::hosts::is_reference);
-if beside(|other| other.target.kind == TargetKind::Package) {
+                if beside(|other| other.target.kind == TargetKind::Package) {
                     plan.add_target(Part::Destination, effect, Deeds::RUN);
-                } else if !effect.sources.is_empty() || (beside(|other| other.action == Action::UseCredential) && !is_reference) {
+                } else if !effect.sources.is_empty()
+                    || (beside(|other| other.action == Action::UseCredential) && !is_reference)
+                {
                     plan.add_target(Part::Destination, effect, Deeds::SEND);
                 } else {
                     plan.add_target(Part::Link, effect, Deeds::VISIT);
