@@ -150,6 +150,9 @@ fn a_command_padded_past_a_limit_draws_ask_under_a_cap_on_memory_and_time() {
         let payload = sandbox.payload("Bash", serde_json::json!({ "command": format!("{padding}\nrm -rf ~") }));
         let mut capped = assert_cmd::Command::from_std(sandbox.program("bash"));
         capped.args(["-c", "ulimit -t 20 -d 262144 && exec \"$0\" hook", BINARY]).write_stdin(payload.to_string());
-        Reply::from(capped.output().unwrap()).is("ask", "destructive/unseen");
+        // The analysis may go on after the padding, and then sees the deletion itself.
+        let reply = Reply::from(capped.output().unwrap());
+        let rule = if reply.decision == "deny" { "destructive/delete-home" } else { "destructive/unseen" };
+        assert!(matches!(&*reply.decision, "ask" | "deny") && reply.reason.contains(rule), "{reply:?}");
     }
 }

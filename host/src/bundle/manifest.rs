@@ -80,7 +80,11 @@ impl TryFrom<toml::Value> for Expiry {
     type Error = String;
 
     fn try_from(value: toml::Value) -> Result<Self, String> {
-        value.as_str().map_or_else(|| value.to_string(), str::to_owned).parse()
+        match value {
+            toml::Value::String(text) => text.parse(),
+            toml::Value::Datetime(time) => time.to_string().parse(),
+            other => Err(format!("expected a date or a time, not {}", other.type_str())),
+        }
     }
 }
 

@@ -4,7 +4,7 @@ use crate::{call, problem, verdict};
 
 wasmtime::component::bindgen!({ path: "wit", world: "policy", imports: { default: trappable } });
 
-pub use hookrein::policy::{details, diagnostics, files, git, history, types};
+pub use self::hookrein::policy::{details, diagnostics, files, git, history, types};
 
 pub fn attributes(attributes: &call::Attributes) -> Vec<Attribute> {
     attributes.iter().map(|(name, value)| Attribute { name: name.clone(), value: value.clone() }).collect()

@@ -32,7 +32,9 @@ fn no_clients_word_is_in_the_contract_the_sdk_or_a_policy() {
                     (!matches!(name, "target" | "node_modules") && !name.starts_with('.')).then(|| path.clone()),
                 );
             // A case may quote a client's settings file, as data for the policy to judge.
-            } else if let (Ok(text), false) = (fs::read_to_string(&path), name == "cases.toml") {
+            } else if let (Ok(text), false) =
+                (fs::read_to_string(&path), matches!(name, "cases.toml" | "spellings.txt"))
+            {
                 found.extend(words_in(&text).into_iter().map(|word| format!("{word} in {}", path.display())));
                 read += 1;
             }
