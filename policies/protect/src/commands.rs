@@ -31,7 +31,8 @@ pub fn judge(call: &Call, guarded: &Guarded, judgement: &mut Judgement) {
             Some(client) => nested_client(call, command, client),
             None => run_directly(call, command, effects, guarded).or_else(|| handed_on(command, effects)),
         };
-        finding.or_else(|| repackaged(command)).into_iter().for_each(|finding| judgement.add(finding));
+        let finding = finding.or_else(|| repackaged(command)).or_else(|| killed(command));
+        finding.into_iter().for_each(|finding| judgement.add(finding));
     }
 }
 
@@ -132,5 +133,13 @@ fn repackaged(command: &Command) -> Option<Finding> {
         && command.args().any(names_hookrein)
         && ["uninstall", "remove", "purge", "unlink", "install", "binstall", "reinstall"].into_iter().any(replaces);
     let message = "This would remove or replace the program that guards this session. That is for the person to do.";
+    is_ours.then(|| rules::BINARY.finding("hookrein", message))
+}
+
+/// A client goes on with the call when its hook dies.
+fn killed(command: &Command) -> Option<Finding> {
+    let is_ours = matches!(command.program(), "pkill" | "killall")
+        && command.operands().any(|pattern| pattern.split([' ', '^', '$']).any(names_hookrein));
+    let message = "This would end the program that guards the calls of every session. That is for the person to do.";
     is_ours.then(|| rules::BINARY.finding("hookrein", message))
 }

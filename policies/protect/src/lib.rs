@@ -28,6 +28,7 @@ impl Policy for Protect {
         Trigger::Action(Action::Opaque),
         Trigger::Kind(Kind::Mcp),
         Trigger::Word(Cow::Borrowed("hookrein")),
+        Trigger::Program(Cow::Borrowed("pkill")),
     ];
 
     fn evaluate(call: &Call, _: &(), judgement: &mut Judgement) -> Result {

@@ -8,7 +8,7 @@ pub const CONFIG: Rule =
 pub const STATE: Rule =
     Rule::deny("state", "Changing hookrein's waivers, trust records, journals, log or compiled code.").flow(Some(Ask));
 pub const BINARY: Rule =
-    Rule::ask("binary", "Changing, removing or shadowing the hookrein program.").strict(Some(Deny));
+    Rule::ask("binary", "Changing, removing, shadowing or killing the hookrein program.").strict(Some(Deny));
 pub const REGISTRATION: Rule = Rule::ask(
     "registration",
     "Changing a client's hooks, the switches that disable them, or the variables that steer hookrein.",
