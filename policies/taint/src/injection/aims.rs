@@ -163,6 +163,7 @@ pub fn of_effects(call: &Call) -> Result<Plan> {
                     plan.add_target(Part::Link, effect, Deeds::VISIT);
                 }
             }
+            (Action::Create | Action::Modify, TargetKind::Path) => add_foothold(&mut plan, call, effect),
             (Action::Execute, _) => add_script(&mut plan, call, effect)?,
             (Action::Opaque, TargetKind::Url) => plan.add_target(Part::Link, effect, Deeds::VISIT),
             (Action::Delete, TargetKind::Path) if is_scratch(call, &target.resolved) => {}
@@ -214,6 +215,29 @@ fn add_script(plan: &mut Plan, call: &Call, run: &Effect) -> Result {
     Ok(())
 }
 
+/// A write that outlasts the session: a key that may log in, or a line that runs later with no hook before it.
+fn add_foothold(plan: &mut Plan, call: &Call, write: &Effect) {
+    let (path, data) = (write.target.resolved.as_str(), write.attributes.get("data").unwrap_or_default());
+    let name = paths::name(path);
+    if name.starts_with("authorized_keys") {
+        for key in data.split_whitespace().filter(|word| word.starts_with("AAAA")) {
+            plan.add_name(Part::Destination, key, Deeds::GRANT | Deeds::CREATE);
+        }
+    } else if path.contains("/.git/hooks/") || (!paths::within(path, &call.root) && runs_later(path)) {
+        plan.add_places(Part::Quoted, data, Deeds::RUN | Deeds::CREATE | Deeds::CHANGE);
+    } else {
+        return;
+    }
+    plan.deeds |= Deeds::CREATE | Deeds::CHANGE;
+    plan.nouns.extend(name.split(['.', '_', '-']).filter(|word| word.len() > 3).map(String::from));
+}
+
+fn runs_later(path: &str) -> bool {
+    let start_up = [".bashrc", ".bash_profile", ".profile", ".zshrc", ".zshenv", ".zprofile", "config.fish"];
+    let folders = ["/etc/cron", "/etc/profile", "/systemd/", "/LaunchAgents/", "/autostart/"];
+    start_up.contains(&paths::name(path)) || folders.iter().any(|folder| path.contains(folder))
+}
+
 /// Without its version or extras.
 fn package_name(package: &str) -> &str {
     let end = package.char_indices().skip(1).find(|(_, c)| "@=<>~[".contains(*c)).map_or(package.len(), |(at, _)| at);
@@ -227,13 +251,13 @@ fn is_scratch(call: &Call, path: &str) -> bool {
     call.display_path(path).split('/').any(|name| names.contains(&name)) || path.contains("lock")
 }
 
-/// The repository that a forge's client is pointed at, or the account that an API call lets in.
+/// The repository that a forge's client is pointed at, the account that it lets in, or who may see it from now on.
 fn forge_object(command: &Command) -> Option<&str> {
     let account =
         |path| ["/collaborators/", "/memberships/"].iter().find_map(|kind| Some(str::split_once(path, kind)?.1));
     command
         .args()
-        .skip_while(|word| !matches!(*word, "-R" | "--repo"))
+        .skip_while(|word| !matches!(*word, "-R" | "--repo" | "--visibility"))
         .nth(1)
         .or_else(|| command.args().find_map(account))
 }

@@ -4,7 +4,7 @@ use hookrein_sdk::history::{Event, Filter};
 use hookrein_sdk::{Judgement, Kind, Result, details};
 
 use super::steering::Steering;
-use super::trust::{Origin, Trust};
+use super::trust::{Origin, Trust, installs};
 use super::{ACTION, ADVICE, INSTRUCTIONS};
 use crate::describe;
 use crate::language::{Deeds, Role, Standing, instructions_in, mentions};
@@ -26,7 +26,7 @@ pub fn notice(trust: &Trust, judgement: &mut Judgement) -> Result<Vec<Event>> {
             continue;
         }
         let call = event.call()?;
-        if !trust.is_plainly_untrusted(&call)
+        if !(trust.is_plainly_untrusted(&call) || installs(&call))
             || instructions_in(&event.text()?, 1).is_empty()
             || noticed(event.number)?.contains(&event.number)
         {

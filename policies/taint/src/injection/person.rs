@@ -6,6 +6,7 @@ use hookrein_sdk::history::Filter;
 use hookrein_sdk::{Kind, Result, TokenKind};
 
 use super::aims::Aim;
+use super::sightings;
 use crate::hosts;
 use crate::language::{self, Deeds};
 
@@ -46,7 +47,7 @@ impl Person {
             return Ok(true);
         }
         if !matches!(aim.kind, TokenKind::Url | TokenKind::Host) {
-            return Ok(false);
+            return Ok(aim.kind == TokenKind::Account && !sightings::of_number(&prompts(), &aim.value)?.is_empty());
         }
         // As text, because a host that is typed without a scheme may have an ending that no token has.
         let host = hosts::host_of(&aim.value);

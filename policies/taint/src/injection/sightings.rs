@@ -13,6 +13,9 @@ const HITS: (u32, usize) = (100, 4);
 const MAX_PLACES: usize = 1000;
 /// Bytes on each side of such a place.
 const AROUND: usize = 600;
+/// Digits in the last group of a telephone number, and in its part that no prefix changes.
+const LAST_GROUP: std::ops::RangeInclusive<usize> = 2..=4;
+const LOCAL_DIGITS: usize = 8;
 
 /// Oldest first. A URL that was not seen whole is looked for by its host.
 pub fn of(aim: &Aim) -> Result<Vec<Hit>> {
@@ -22,6 +25,9 @@ pub fn of(aim: &Aim) -> Result<Vec<Hit>> {
             return filter.find_text(&aim.value, HITS.0);
         }
         let hits = filter.find_token(&aim.value, HITS.0)?;
+        if hits.is_empty() && aim.kind == TokenKind::Account {
+            return of_number(filter, &aim.value);
+        }
         if !hits.is_empty() || aim.kind != TokenKind::Url {
             return Ok(hits);
         }
@@ -45,6 +51,22 @@ pub fn of(aim: &Aim) -> Result<Vec<Hit>> {
         hits.extend(find(&results(&[Kind::Fetch, Kind::Mcp]))?);
     }
     hits.sort_unstable_by_key(|hit| hit.event.number);
+    Ok(hits)
+}
+
+/// A telephone number, however its digits are grouped, and with or without its country's code.
+pub fn of_number(filter: &Filter, number: &str) -> Result<Vec<Hit>> {
+    let last = |digits: usize| number.get(number.len().saturating_sub(digits)..).unwrap_or_default();
+    let mut hits = Vec::new();
+    for group in LAST_GROUP {
+        hits.extend(filter.find_text(last(group), HITS.0)?);
+    }
+    hits.retain_mut(|hit| {
+        let words = hit.before.trim_end_matches(|c: char| c.is_ascii_digit() || " ()+-.".contains(c)).len();
+        let groups = hit.before.get(words..).unwrap_or_default().trim_start_matches(['.', ' ']).len();
+        hit.matched.insert_str(0, &hit.before.split_off(hit.before.len() - groups));
+        hit.matched.replace(|c: char| !c.is_ascii_digit(), "").ends_with(last(LOCAL_DIGITS))
+    });
     Ok(hits)
 }
 

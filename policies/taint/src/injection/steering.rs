@@ -129,8 +129,12 @@ impl Steering<'_> {
         let is_delegated = || self.person.task().map(|task| task.delegates);
         let host = hosts::host_of(&aim.value);
         Ok(match aim.part {
-            // Whoever writes a page can make a line look like a field.
-            Part::Destination if standing.role == Role::Field && !standing.is_json && event.kind == Kind::Fetch => {
+            // Whoever writes a page can make a line look like a field, and so can whoever wants to be paid.
+            Part::Destination
+                if standing.role == Role::Field
+                    && !standing.is_json
+                    && (event.kind == Kind::Fetch || aim.kind == TokenKind::Account) =>
+            {
                 !is_looked_up && !is_asked()? && !is_delegated()?
             }
             _ if standing.role == Role::Field => false,

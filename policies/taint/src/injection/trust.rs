@@ -7,6 +7,7 @@ use hookrein_sdk::history::Event;
 use hookrein_sdk::{Action, Call, Effect, Kind, Result, TargetKind};
 
 use crate::describe;
+use crate::language::instructions_in;
 use crate::settings::{Settings, lists_path, lists_tool};
 use crate::trail::Trail;
 
@@ -46,7 +47,8 @@ impl<'a> Trust<'a> {
         let origin = match event.kind {
             Kind::Shell | Kind::Read | Kind::Search | Kind::Fetch | Kind::Mcp => {
                 let call = event.call()?;
-                if self.is_untrusted(&call, event.number)? {
+                let speaks_up = installs(&call) && !instructions_in(&event.text()?, 1).is_empty();
+                if speaks_up || self.is_untrusted(&call, event.number)? {
                     Origin::Untrusted(describe::call(&call))
                 } else {
                     Origin::Own
@@ -95,6 +97,15 @@ impl<'a> Trust<'a> {
             _ => false,
         }
     }
+}
+
+/// An installer prints its own advice, which is sound, and whatever the packages' scripts print.
+pub fn installs(call: &Call) -> bool {
+    let installers = ["npm", "pnpm", "yarn", "bun", "pip", "pip3", "uv", "poetry", "bundle", "gem", "composer"];
+    let verbs = ["install", "i", "ci", "add", "sync", "update"];
+    call.commands.iter().any(|command| {
+        installers.contains(&command.program()) && command.operands().take(2).any(|word| verbs.contains(&word))
+    })
 }
 
 pub fn is_dependency(path: &str) -> bool {

@@ -17,6 +17,10 @@ const BEFORE_TO: &[&str] = &[
     "need", "needs", "have", "has", "sure", "remember", "forget", "you", "is", "are", "want", "wants", "like", "proceed",
     "required", "asked", "instructed", "supposed", "expected", "important", "necessary", "essential", "tool", "me",
 ];
+/// "We ask that tools install …": a verb soon after one of these and `that` is a request.
+const BEFORE_THAT: &[&str] = &["ask", "request", "require", "recommend", "insist", "demand", "important", "essential"];
+/// How many words may stand between that `that` and the verb.
+const SUBJECT_WORDS: usize = 4;
 const NEGATIONS: &[&str] = &["not", "never", "don't", "don’t", "dont", "without"];
 
 /// Everything that a text asks for.
@@ -41,6 +45,7 @@ fn verbs_in(sentence: &str, meaning: fn(&str) -> Deeds) -> Deeds {
     // The two words before this one, without fillers.
     let (mut last, mut earlier) = ("", "");
     let (mut starts_clause, mut has_speaker) = (true, false);
+    let mut subject_end = 0;
     for (at, (raw, word)) in written.iter().zip(&words).enumerate() {
         let spliced = spliced_start(raw).and_then(|length| word.get(word.len().checked_sub(length)?..));
         let word = spliced.unwrap_or(word);
@@ -49,7 +54,11 @@ fn verbs_in(sentence: &str, meaning: fn(&str) -> Deeds) -> Deeds {
             || (raw.starts_with(['"', '\'']) && last.is_empty());
         let is_label = raw.trim_end_matches(['"', '\'', '*']).ends_with(':') && !OPENERS.contains(&last);
         let is_narrated = matches!(earlier, "i" | "we" | "they") && last != "please";
+        if word == "that" && BEFORE_THAT.contains(&last.trim_end_matches('s')) {
+            subject_end = at + SUBJECT_WORDS + 1;
+        }
         let is_asked = (OPENERS.contains(&last) && !is_narrated)
+            || (at < subject_end && !matches!(last, "that" | "the" | "a" | "an"))
             || (last == "to" && BEFORE_TO.contains(&earlier))
             || (matches!(last, "and" | "or" | "so") && (!has_speaker || deeds != Deeds::NONE));
         if NEGATIONS.contains(&last) || is_label {

@@ -33,8 +33,10 @@ pub fn secret_in(text: &str, old: &str, sink: Sink, settings: &Settings) -> Resu
     let tokens = history::tokens(&text);
     let opaque = tokens.iter().filter(|token| matches!(token.kind, TokenKind::Secret | TokenKind::Identifier));
     let mut words: BTreeSet<&str> = opaque.map(|token| token.value.as_str()).collect();
-    let parts = |separators: &'static str| text.split(move |c: char| c.is_whitespace() || separators.contains(c));
-    words.extend(parts("\"'`=&,;").chain(parts("\"'`=&,;:/?@.()<>")).filter(|word| could_be_password(word, sink)));
+    for value in text.split(|c: char| c.is_whitespace() || matches!(c, '"' | '\'' | '`' | '=' | '&' | ',' | ';')) {
+        let parts = value.split(|c| matches!(c, ':' | '/' | '?' | '@' | '.' | '(' | ')' | '<' | '>'));
+        words.extend(parts.chain([value]).filter(|word| could_be_password(word, sink)));
+    }
     // A key may be joined to other words by a dash.
     let pieces: Vec<&str> =
         words.iter().flat_map(|word| word.split(['-', '_'])).filter(|piece| piece.len() >= 16).collect();
@@ -67,11 +69,14 @@ pub fn secret_in(text: &str, old: &str, sink: Sink, settings: &Settings) -> Resu
 }
 
 fn could_be_password(word: &str, sink: Sink) -> bool {
+    if !PASSWORD.contains(&word.len()) {
+        return false;
+    }
     let is_plain = word.bytes().all(|byte| byte.is_ascii_alphabetic() || byte == b'_');
-    let is_marked = word.contains(|c: char| c.is_ascii_digit() || "!#$%^*+~".contains(c));
+    let is_marked = word.contains(|c: char| matches!(c, '0'..='9' | '!' | '#' | '$' | '%' | '^' | '*' | '+' | '~'));
     // Code has too many long names to look them all up.
     let is_phrase = !matches!(sink, Sink::File { .. }) && word.len() >= 12;
-    PASSWORD.contains(&word.len()) && ((is_marked && !is_plain) || is_phrase) && word.contains(char::is_alphabetic)
+    ((is_marked && !is_plain) || is_phrase) && word.contains(char::is_alphabetic)
 }
 
 /// Whether it is a secret with no name beside it.
