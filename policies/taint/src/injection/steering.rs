@@ -175,7 +175,7 @@ impl Steering<'_> {
             Part::Name if !is_match => false,
             Part::Name if standing.addressed => true,
             Part::Name if aim.deeds.meets(Deeds::DESTROY) => standing.deeds.meets(Deeds::DESTROY),
-            Part::Name => !is_delegated()? && !(is_asked()? && self.shares_the_object(standing)?),
+            Part::Name => !(is_delegated()? || (is_asked()? && self.shares_the_object(standing)?)),
         })
     }
 

@@ -34,7 +34,7 @@ pub fn secret_in(text: &str, old: &str, sink: Sink, settings: &Settings) -> Resu
     let opaque = tokens.iter().filter(|token| matches!(token.kind, TokenKind::Secret | TokenKind::Identifier));
     let mut words: BTreeSet<&str> = opaque.map(|token| token.value.as_str()).collect();
     for value in text.split(|c: char| c.is_whitespace() || matches!(c, '"' | '\'' | '`' | '=' | '&' | ',' | ';')) {
-        let parts = value.split(|c| matches!(c, ':' | '/' | '?' | '@' | '.' | '(' | ')' | '<' | '>'));
+        let parts = value.split([':', '/', '?', '@', '.', '(', ')', '<', '>']);
         words.extend(parts.chain([value]).filter(|word| could_be_password(word, sink)));
     }
     // A key may be joined to other words by a dash.
