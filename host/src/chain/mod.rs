@@ -79,7 +79,7 @@ impl Chain {
     }
 
     /// In the order that they run.
-    pub fn policies(&self) -> impl Iterator<Item = &Policy> {
+    pub fn policies(&self) -> impl DoubleEndedIterator<Item = &Policy> {
         self.parts.iter().flat_map(|part| &part.policies)
     }
 

@@ -59,6 +59,10 @@ impl Policy {
         self.ready.as_ref().map_or(true, |ready| ready.triggers.iter().any(|trigger| trigger.matches(scene)))
     }
 
+    pub fn wants_every_call(&self) -> bool {
+        self.ready.iter().flat_map(|ready| &ready.triggers).any(|trigger| matches!(trigger, Trigger::Always))
+    }
+
     pub fn load_fault(&self) -> Option<Fault> {
         self.ready.as_ref().err().map(|why| Fault::of(self, &format!("could not be loaded: {why}")))
     }

@@ -2,19 +2,22 @@
 //! that a client could misread.
 
 mod payload;
+mod preload;
 mod sitting;
 
 use std::panic;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
+use std::sync::Arc;
 use std::time::Duration;
 
 pub use payload::PAYLOAD_LIMIT;
 use payload::Payload;
+use preload::Preloader;
 use sitting::Sitting;
 
 use crate::call::{Request, Site};
-use crate::chain::{Chain, Pace};
+use crate::chain::{Chain, Pace, Policy};
 use crate::client::{Client, HookEvent, Session};
 use crate::config::OnFault;
 use crate::dirs::{self, Dirs};
@@ -32,9 +35,11 @@ pub fn run(client: &'static dyn Client, complaint: Option<String>) -> ! {
     // Some clients read stderr as the answer.
     panic::set_hook(Box::new(|panic| tracing::error!("{panic}")));
     let sitting = Sitting::begin(client, Dirs::from_env());
+    let watched = Arc::clone(&sitting);
+    let preloader = Preloader::start(move || watched.watch());
     let handled = panic::catch_unwind(panic::AssertUnwindSafe(|| match complaint {
         Some(complaint) => Err(complaint),
-        None => handle(&sitting, client),
+        None => handle(&sitting, &preloader, client),
     }));
     match handled {
         Ok(Ok(())) => sitting.print(""),
@@ -46,11 +51,11 @@ pub fn run(client: &'static dyn Client, complaint: Option<String>) -> ! {
     }
 }
 
-fn handle(sitting: &Sitting, client: &'static dyn Client) -> Result<(), String> {
+fn handle(sitting: &Sitting, preloader: &Preloader, client: &'static dyn Client) -> Result<(), String> {
     let unreadable = |error: anyhow::Error| format!("the payload cannot be read: {error:#}");
     match payload::read().map_err(unreadable)? {
         Payload::Whole(text) => match client.parse(&text).map_err(unreadable)? {
-            HookEvent::Before { session, request } => judge(sitting, client, &session, request),
+            HookEvent::Before { session, request } => judge(sitting, preloader, client, &session, request),
             HookEvent::After { session, request, result } => finish(sitting, client, &session, &request, result),
             HookEvent::Unused => {}
         },
@@ -66,19 +71,21 @@ fn handle(sitting: &Sitting, client: &'static dyn Client) -> Result<(), String> 
     Ok(())
 }
 
-fn judge(sitting: &Sitting, client: &'static dyn Client, session: &Session, request: Request) {
+fn judge(sitting: &Sitting, preloader: &Preloader, client: &'static dyn Client, session: &Session, request: Request) {
     let dirs = &sitting.dirs;
     let root = project_root(session, &request);
     sitting.hear(session, &request, &root);
-    let chain = Chain::load(dirs, &root, Pace::Hook);
+    let chain: &Chain = Box::leak(Box::new(Chain::load(dirs, &root, Pace::Hook)));
+    preloader.load(chain, Policy::wants_every_call);
     sitting.set_floor(chain.on_fault());
     if chain.needs_warming() {
         warm_in_background(&root);
     }
-    let circumstances = circumstances(client, session, &chain, dirs, &root);
+    let circumstances = circumstances(client, session, chain, dirs, &root);
     let history = History::open(dirs, client, session, &request, &circumstances.site);
     let scene = Scene::new(circumstances, request, history);
-    let (mut scene, mut outcome) = verdict::decide(&chain, scene, |so_far, waiting| sitting.progress(so_far, waiting));
+    preloader.load(chain, |policy| policy.wants(&scene));
+    let (mut scene, mut outcome) = verdict::decide(chain, scene, |so_far, waiting| sitting.progress(so_far, waiting));
     sitting.progress(&outcome, &[]);
 
     let Scene { request, call, history, .. } = &mut *scene;

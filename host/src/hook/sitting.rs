@@ -55,19 +55,21 @@ enum Stage {
 }
 
 impl Sitting {
-    /// Starts the watchdog.
     pub fn begin(client: &'static dyn Client, dirs: Dirs) -> Arc<Self> {
         let record = Record::begin(client.name());
         let decision_id = record.decision_id.clone();
         let known = Mutex::new(Known { record, ..Known::default() });
-        let sitting = Arc::new(Self { client, dirs, decision_id, known, speaking: Mutex::default() });
-        let (watched, deadline) = (Arc::clone(&sitting), deadline());
+        Arc::new(Self { client, dirs, decision_id, known, speaking: Mutex::default() })
+    }
+
+    /// Starts the watchdog.
+    pub fn watch(self: Arc<Self>) {
+        let deadline = deadline();
         // Without a thread to spare, the budgets still end each policy.
         let _ = thread::Builder::new().spawn(move || {
             thread::sleep(deadline);
-            watched.give_up(&format!("the call was not judged within {deadline:.1?}"))
+            self.give_up(&format!("the call was not judged within {deadline:.1?}"))
         });
-        sitting
     }
 
     fn known(&self) -> MutexGuard<'_, Known> {

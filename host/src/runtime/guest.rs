@@ -40,6 +40,11 @@ impl std::fmt::Debug for Guest {
 }
 
 impl Guest {
+    /// Sets up what every component needs, which the first load would otherwise do.
+    pub fn prepare() -> Result<()> {
+        linker(false).map(drop)
+    }
+
     pub fn load(code: &Code) -> Result<Self> {
         let component = code.load()?;
         let linked = linker(code.imports_wasi)?.instantiate_pre(&component).and_then(PolicyPre::new);
