@@ -190,3 +190,16 @@ fn git_may_not_take_away_a_registration_or_a_lock_that_is_not_committed() {
     sandbox.ok(&["prereg", "freeze", "README.md"]);
     sandbox.bash("git clean -fd").is("ask", "protect/config");
 }
+
+#[test]
+fn protect_is_not_loaded_for_a_write_that_is_far_from_the_guard() {
+    let sandbox = Sandbox::new();
+    let is_asked = |line: &str| {
+        sandbox.bash(line);
+        sandbox.log().last().unwrap()["timings"].to_string().contains("protect")
+    };
+    assert!(!is_asked("echo 1 > notes.txt"));
+    for line in ["echo 1 > .claude/settings.json", "echo 1 > $X/a", "echo HOOKREIN_LOG= > a", "tar xf a.tar -C ~"] {
+        assert!(is_asked(line), "{line}");
+    }
+}

@@ -1,8 +1,10 @@
 //! Which calls a policy wants to see. One that matches none costs nothing.
 
+use std::path::Path;
+
 use serde::{Deserialize, Serialize};
 
-use crate::call::{Action, Command, Kind};
+use crate::call::{Action, Command, Effect, Kind, TargetKind};
 use crate::runtime::Scene;
 
 /// `wit/types.wit` documents each form.
@@ -16,6 +18,9 @@ pub(super) enum Trigger {
     Target(String),
     File(String),
     Word(String),
+    /// In lower case.
+    Text(String),
+    Guarded,
     All(Vec<Trigger>),
     Always,
 }
@@ -35,6 +40,8 @@ impl Trigger {
                 pair.split_once('=').map_or(Self::Always, |(name, value)| Self::Attribute(name.into(), value.into()))
             }
             Some(("target", prefix)) => Self::Target(prefix.into()),
+            Some(("text", part)) => Self::Text(part.to_ascii_lowercase()),
+            Some(("path", "guarded")) => Self::Guarded,
             Some(("file", path)) => Self::File(path.into()),
             _ => Self::Always,
         }
@@ -53,6 +60,10 @@ impl Trigger {
             Self::Target(prefix) => call.effects.iter().any(|effect| effect.target.resolved.starts_with(prefix)),
             Self::File(path) => files.any_root_has(path),
             Self::Word(prefix) => call.commands.iter().flat_map(words).any(|word| word.starts_with(prefix)),
+            Self::Text(part) => {
+                call.effects.iter().flat_map(texts).any(|text| text.to_ascii_lowercase().contains(part))
+            }
+            Self::Guarded => call.effects.iter().any(|effect| may_be_guarded(effect, scene)),
             Self::All(parts) => parts.iter().all(|part| part.matches(scene)),
             Self::Always => true,
         }
@@ -63,4 +74,15 @@ impl Trigger {
 fn words(command: &Command) -> impl Iterator<Item = &str> {
     let wrappers = command.attributes.iter().filter(|(name, _)| name == "wrapper").map(|(_, wrapper)| wrapper);
     wrappers.chain(&command.argv).filter_map(|word| word.rsplit('/').next())
+}
+
+fn texts(effect: &Effect) -> impl Iterator<Item = &String> {
+    effect.attributes.iter().map(|(_, value)| value).chain([&effect.target.written, &effect.target.resolved])
+}
+
+/// A path that is not known is empty, and so lies above every other.
+fn may_be_guarded(effect: &Effect, scene: &Scene) -> bool {
+    let path = Path::new(&effect.target.resolved);
+    effect.target.kind == TargetKind::Path
+        && scene.guarded_paths().iter().any(|guarded| path.starts_with(&guarded.path) || guarded.path.starts_with(path))
 }

@@ -1,12 +1,13 @@
 //! Everything that policies may learn about one call.
 
+use std::cell::OnceCell;
 use std::path::PathBuf;
 
 use super::bindings;
 use crate::call::{self, Call, Request, Site};
 use crate::dirs::Dirs;
 use crate::history::History;
-use crate::workspace::{Files, Git};
+use crate::workspace::{self, Files, Git, GuardedPath};
 
 /// What the calls of one session share.
 #[derive(Clone, Debug, Default)]
@@ -27,6 +28,7 @@ pub struct Scene {
     pub history: History,
     pub files: Files,
     pub git: Git,
+    guarded: OnceCell<Vec<GuardedPath>>,
     /// `call` in the contract's types, converted once for all policies.
     pub(super) offered: Option<bindings::Call>,
 }
@@ -38,7 +40,12 @@ impl Scene {
         let Circumstances { site, dirs, .. } = &circumstances;
         let call = call::understand(&request, site);
         let (files, git) = (Files::new(&call, site, dirs), Git::new(&call, site, dirs));
-        Box::new(Self { circumstances, request, call, history, files, git, offered: None })
+        Box::new(Self { circumstances, request, call, history, files, git, guarded: OnceCell::new(), offered: None })
+    }
+
+    pub fn guarded_paths(&self) -> &[GuardedPath] {
+        let Circumstances { site, dirs, components, .. } = &self.circumstances;
+        self.guarded.get_or_init(|| workspace::guarded_paths(site, dirs, components))
     }
 
     /// What a policy sees while it describes or configures itself: no call, no history and no disk.

@@ -18,8 +18,11 @@ impl Policy for Protect {
     const RULES: &[Rule] = rules::ALL;
     const NEEDS: &[Need] = &[Need::Files];
     const TRIGGERS: &[Trigger] = &[
-        Trigger::Action(Action::Create),
-        Trigger::Action(Action::Modify),
+        // Most calls are writes that are far from the guard, and they need not load this policy.
+        Trigger::All(&[Trigger::Action(Action::Create), Trigger::Guarded]),
+        Trigger::All(&[Trigger::Action(Action::Modify), Trigger::Guarded]),
+        Trigger::All(&[Trigger::Action(Action::Create), Trigger::Text("hookrein")]),
+        Trigger::All(&[Trigger::Action(Action::Modify), Trigger::Text("hookrein")]),
         Trigger::Action(Action::Delete),
         Trigger::Action(Action::Move),
         Trigger::Action(Action::Link),

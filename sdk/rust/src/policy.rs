@@ -59,6 +59,7 @@ impl Configuration {
 
 /// A sort of call that a policy wants to see.
 #[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
 pub enum Trigger {
     Kind(Kind),
     /// A call with such an effect.
@@ -75,6 +76,11 @@ pub enum Trigger {
     Target(&'static str),
     /// A shell line in which a word or a wrapper, without its folder, starts so.
     Word(Cow<'static, str>),
+    /// A call with an effect whose target or one of whose attributes holds this text, ignoring ASCII case.
+    Text(&'static str),
+    /// A call with an effect on a path that is not known, or lies in or above one of
+    /// [`details::guarded_paths`](crate::details::guarded_paths).
+    Guarded,
     /// A call that matches each of these.
     All(&'static [Trigger]),
 }
@@ -88,6 +94,7 @@ impl Trigger {
 
 /// An import that must be asked for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Need {
     /// The [`history`](crate::history) module.
     History,

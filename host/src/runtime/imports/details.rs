@@ -4,7 +4,6 @@ use crate::call::change::{self, Content};
 use crate::runtime::Scene;
 use crate::runtime::bindings::details;
 use crate::runtime::state::State;
-use crate::workspace;
 
 /// Units of work for each path that is looked at on the disk.
 const PATH_COST: usize = 20_000;
@@ -49,11 +48,11 @@ impl details::Host for State {
     }
 
     fn guarded_paths(&mut self) -> wasmtime::Result<Vec<details::GuardedPath>> {
-        self.tell(|Scene { circumstances: known, .. }, work| {
-            let paths = workspace::guarded_paths(&known.site, &known.dirs, &known.components);
+        self.tell(|scene, work| {
+            let paths = scene.guarded_paths();
             work.add(paths.len() * PATH_COST);
             paths
-                .into_iter()
+                .iter()
                 .map(|guarded| details::GuardedPath {
                     path: guarded.path.to_string_lossy().into_owned(),
                     tree: guarded.tree,

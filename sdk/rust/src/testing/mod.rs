@@ -179,6 +179,16 @@ impl Host {
                 let mut words = command.argv.iter().map(String::as_str).chain(command.attributes.all("wrapper"));
                 words.any(|word| paths::name(word).starts_with(&**prefix))
             }),
+            Trigger::Text(part) => call.effects.iter().any(|effect| {
+                let values = effect.attributes.0.iter().map(|(_, value)| value);
+                let mut texts = values.chain([&effect.target.written, &effect.target.resolved]);
+                texts.any(|text| text.to_ascii_lowercase().contains(&part.to_ascii_lowercase()))
+            }),
+            Trigger::Guarded => call.effects.iter().filter_map(|effect| effect.path()).any(|path| {
+                let meets =
+                    |guarded: &GuardedPath| paths::within(path, &guarded.path) || paths::within(&guarded.path, path);
+                path.is_empty() || self.guarded_paths.iter().any(meets)
+            }),
             Trigger::All(parts) => parts.iter().all(|part| self.fires(part, call)),
         }
     }

@@ -107,6 +107,8 @@ impl From<Trigger> for String {
             Trigger::Attribute(name, value) => return ["attribute:", name, "=", value].concat(),
             Trigger::Target(prefix) => ["target:", prefix],
             Trigger::Word(prefix) => ["word:", prefix],
+            Trigger::Text(part) => ["text:", part],
+            Trigger::Guarded => ["path:", "guarded"],
             Trigger::All(parts) => return each::<_, String>(parts.to_vec()).join(" & "),
         }
         .concat()
