@@ -54,7 +54,7 @@ pub const PROGRAMS: &[Program] = &[
     program("terraform tofu terragrunt").single_dash().options(&[("-chdir", Folder)]).verbs(&[
         program("destroy").custom(|run| run.destroy("infrastructure", "")),
         program("apply").single_dash().custom(apply),
-        program("run-all run").custom(by_verb),
+        program("run-all run").single_dash().custom(run_in_all),
         program("fmt").single_dash().dry("-check").operands(&[Edit]).implied(".").files("*.tf *.tfvars"),
         program("workspace state")
             .operands(&[Text])
@@ -73,6 +73,15 @@ pub const PROGRAMS: &[Program] = &[
 ];
 
 /// A client whose subcommands say in plain words what they do: `gcloud sql instances delete`, `aws ec2 describe-vpcs`.
+/// Terragrunt hands the words that follow to Terraform.
+fn run_in_all(run: &mut Run) {
+    if run.args.operands.iter().any(|word| word.text == "destroy") {
+        run.destroy("infrastructure", "terragrunt destroy")
+    } else {
+        by_verb(run)
+    }
+}
+
 fn by_verb(run: &mut Run) {
     let mut words = vec![run.verb.clone()];
     words.extend(run.args.operands.iter().map(|word| word.text.clone()));
@@ -82,7 +91,12 @@ fn by_verb(run: &mut Run) {
              query scan plan";
     // To reset a machine is to restart it.
     let of_data = parts.iter().any(|part| among(part, "pg db database"));
-    let destroys = if of_data { "delete destroy reset" } else { "delete destroy terminate purge rm rb teardown" };
+    let destroys = match parts.first() {
+        _ if of_data => "delete destroy reset",
+        // Further on, as in `remove-tags`, it only takes something off.
+        Some(&"remove") => "remove",
+        _ => "delete destroy terminate purge rm rb teardown",
+    };
     let verb = parts
         .iter()
         .find(|part| among(part, asks) || among(part, destroys) || among(part, "create update set put deploy run"));

@@ -158,6 +158,7 @@ const STATEMENT_WORDS: usize = 32;
 
 /// The type and the name of each thing whose data the statements remove wholesale.
 fn destroyed(sql: &str) -> Vec<(String, String)> {
+    let mut temporary = std::collections::BTreeSet::new();
     let found = |words: Vec<String>| {
         let lower: Vec<_> = words.iter().map(|word| word.to_ascii_lowercase()).collect();
         let lower: Vec<_> = lower.iter().map(String::as_str).collect();
@@ -166,11 +167,15 @@ fn destroyed(sql: &str) -> Vec<(String, String)> {
             words
                 .iter()
                 .skip(start + from)
-                .find(|word| !among(&word.to_ascii_lowercase(), "table if exists only by"))
+                .find(|word| !among(&word.to_ascii_lowercase(), "table if not exists only by"))
                 .cloned()
         };
         let condition = lower.iter().position(|word| *word == "where").and_then(|at| lower.get(at + 1..));
-        match lower.get(start..)? {
+        let lost = match lower.get(start..)? {
+            ["create", "temp" | "temporary", "table", ..] => {
+                temporary.extend(name(3));
+                None
+            }
             ["drop", kind @ ("database" | "schema" | "table" | "keyspace" | "tablespace" | "owned"), ..] => {
                 Some(((*kind).to_owned(), name(2)?))
             }
@@ -182,7 +187,8 @@ fn destroyed(sql: &str) -> Vec<(String, String)> {
                 Some(("column".into(), name(2)?))
             }
             _ => None,
-        }
+        };
+        lost.filter(|(_, name)| !temporary.contains(name))
     };
     split(sql).into_iter().filter_map(found).take(crate::shell::limits::EFFECTS + 1).collect()
 }

@@ -154,6 +154,7 @@ fn patch(run: &mut Run) {
 pub fn apply_diff(run: &mut Run, diff: &Value, strip: Option<usize>) {
     let diff = run.shell.load(diff);
     if is_blank(&diff.text) && !is_known(&diff.text) {
+        super::git::reverse_own_changes(run);
         return run.opaque(
             "dynamic",
             "the patch is not known, so neither are the files that it changes",

@@ -8,8 +8,8 @@ const SCRIPTS: &str = "*.js *.jsx *.mjs *.cjs *.ts *.tsx *.mts *.cts *.vue *.sve
 pub const WEB: &str = "*.js *.jsx *.mjs *.cjs *.ts *.tsx *.mts *.cts *.vue *.css *.scss *.less *.html *.json *.md \
     *.mdx *.yml *.yaml";
 const BIOME: &str = "*.js *.jsx *.mjs *.cjs *.ts *.tsx *.mts *.cts *.css *.json *.jsonc";
-const RUFF: &str = "--config --select --ignore --extend-select --exclude --line-length --target-version \
-    --output-format --stdin-filename";
+const RUFF: &str = "--config --select --ignore --extend-select --exclude --extend-exclude --line-length \
+    --target-version --output-format --stdin-filename";
 
 /// One that rewrites its operands unless it is told to check.
 const fn rewrites(names: &'static str, files: &'static str, checks: &'static str) -> Program {
@@ -52,7 +52,7 @@ pub const PROGRAMS: &[Program] = &[
         .files(PYTHON)
         .only_with("--fix"),
     rewrites("black blue pyupgrade", PYTHON, "--check --diff")
-        .valued("-l --line-length -t --target-version --config --exclude --include -c --code"),
+        .valued("-l --line-length -t --target-version --config --exclude --extend-exclude --include -c --code"),
     rewrites("isort", PYTHON, "-c --check --check-only --diff -d --stdout")
         .valued("--profile -l --line-length -s --skip -p"),
     checks("autopep8 yapf autoflake docformatter", PYTHON, "-i --in-place")

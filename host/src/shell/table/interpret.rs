@@ -9,6 +9,9 @@ use crate::shell::value::{Value, among, base_name, is_known, merge};
 use crate::shell::walk::Outcome;
 use crate::shell::{Shell, programs, record};
 
+/// The options with which a formatter leaves files alone.
+const EXCLUDING: &str = "--exclude --extend-exclude --ignore-pattern --skip";
+
 /// Records what the command at `index` does.
 pub fn run(shell: &mut Shell, argv: &[Value], index: u32) -> Outcome {
     let Some((first, words)) = argv.split_first() else {
@@ -185,7 +188,13 @@ impl Run<'_, '_> {
             Role::Read | Role::Search => _ = self.read(value, role == Role::Search),
             Role::Write => self.write(value, Write::Replace),
             Role::Append => self.write(value, Write::Append),
-            Role::Edit => self.edit(&without_ellipsis(value), program.files),
+            Role::Edit => {
+                let first = self.shell.record.effects.len();
+                self.edit(&without_ellipsis(value), program.files);
+                let lists = self.args.values(EXCLUDING);
+                let globs = lists.iter().flat_map(|list| list.text.split([',', '|']).map(|glob| list.with(glob)));
+                self.shell.record.exclude(first, &globs.collect::<Vec<_>>());
+            }
             Role::Fill => self.fill(value),
             Role::Delete | Role::Purge => self.shell.delete(value, role == Role::Purge),
             Role::Chmod => self.shell.change(Action::Chmod, value, self.has("-R --recursive"), &[]),

@@ -4,7 +4,7 @@ mod refs;
 mod repository;
 mod worktree;
 
-pub use self::worktree::check_out_into;
+pub use self::worktree::{check_out_into, reverse_own_changes};
 use super::editors::apply_diff;
 use super::files::transfer;
 use crate::shell::files::Write;

@@ -46,6 +46,19 @@ fn discard(run: &mut Run, specs: &[Value], revision: Option<&Value>) {
     }
 }
 
+/// `git diff | git apply -R` takes back the uncommitted changes, as `git restore` does.
+pub fn reverse_own_changes(run: &mut Run) {
+    let [.., before, _] = run.shell.record.commands.as_slice() else { return };
+    let [program, verb, words @ ..] = before.argv.as_slice() else { return };
+    if program != "git" || verb != "diff" || run.shell.stdin.is_none() || !run.has("-R --reverse") {
+        return;
+    }
+    let specs: Vec<_> = words.iter().filter(|word| !word.starts_with('-') && *word != "HEAD").map(Value::new).collect();
+    if specs.iter().all(|spec| is_path(run, spec)) {
+        discard(run, &specs, None);
+    }
+}
+
 /// Prints the content of the paths after `--`, and of each `REVISION:PATH`.
 pub fn show(run: &mut Run) {
     if run.has("--name-only") && run.verb == "diff" || (run.verb == "grep" && run.has("-l --files-with-matches")) {
