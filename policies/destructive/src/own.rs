@@ -69,9 +69,11 @@ impl<'a> Own<'a> {
 
     /// The file came to be while one of the agent's commands was running, as a compiler's output does.
     pub fn was_running_at(&self, created: u64) -> bool {
-        let timeline = self
-            .timeline
-            .get_or_init(|| Filter::new().kind(Kind::Shell).kind(Kind::Prompt).events(TIMELINE).unwrap_or_default());
+        let timeline = self.timeline.get_or_init(|| {
+            let mut events = Filter::new().kind(Kind::Shell).kind(Kind::Prompt).events(TIMELINE).unwrap_or_default();
+            events.sort_unstable_by_key(|event| std::cmp::Reverse((event.time, event.number)));
+            events
+        });
         let later = timeline.partition_point(|event| event.time > created + CLOCK_LAG);
         let ends_turn =
             later.checked_sub(1).and_then(|next| timeline.get(next)).is_some_and(|next| next.kind == Kind::Prompt);

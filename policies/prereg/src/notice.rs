@@ -94,7 +94,9 @@ fn was_told(target: &str, changed: u64) -> Result<bool> {
 fn circumstances(changed: u64) -> Result<Option<String>> {
     let kinds = [Kind::Prompt, Kind::Shell, Kind::Write, Kind::Edit, Kind::Mcp, Kind::Other];
     let events = kinds.into_iter().fold(Filter::new(), Filter::kind).events(LOOK_BACK)?;
-    let before = events.iter().find(|event| event.time <= changed + TICK && event.outcome != Outcome::Refused);
+    let earlier = events.iter().filter(|event| event.time <= changed + TICK && event.outcome != Outcome::Refused);
+    // By time, since a prompt may reach the transcript only after the first call that it led to.
+    let before = earlier.max_by_key(|event| (event.time, event.number));
     Ok(match before {
         Some(event) if event.kind == Kind::Prompt => {
             Some(" No call came between the last prompt and the change.".into())
