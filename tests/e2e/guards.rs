@@ -185,6 +185,8 @@ fn git_may_not_take_away_a_registration_or_a_lock_that_is_not_committed() {
     sandbox.bash("git reset --hard").is("ask", "protect/registration");
     sandbox.bash("git stash push -- .claude").is("ask", "protect/registration");
     sandbox.bash("git checkout -- src").is_silent();
+    sandbox.bash("git commit -am Save && git reset --hard").is_silent();
+    sandbox.bash("git commit -m Save && git reset --hard").is("ask", "protect/registration");
     sandbox.write(".gemini/settings.json", SETTINGS);
     sandbox.bash("git stash -u -- .gemini").is("ask", "protect/registration");
     sandbox.ok(&["prereg", "freeze", "README.md"]);

@@ -1,7 +1,7 @@
 //! Work that no commit holds.
 
-use hookrein_sdk::git::{self, Unsaved};
-use hookrein_sdk::{Action, Command, Effect, FileKind, Finding, GitState, ProblemKind, Result};
+use hookrein_sdk::git::{self, Saved, Unsaved};
+use hookrein_sdk::{Action, Effect, FileKind, Finding, GitState, ProblemKind, Result};
 use hookrein_sdk::{files, glob_match, optional, paths};
 
 use crate::{Scene, places, rules};
@@ -49,7 +49,7 @@ pub struct Loss<'a> {
 
 impl<'a> Loss<'a> {
     pub fn of(scene: &'a Scene, effect: &'a Effect) -> Self {
-        let saved = Saved::before(scene, effect);
+        let saved = Saved::before(scene.call, effect);
         Self { scene, effect, is_versioned: true, saved, found: Vec::new(), folders: 0, lookups: 0 }
     }
 
@@ -159,42 +159,4 @@ impl<'a> Loss<'a> {
             || entry.created.is_some_and(|time| own.was_running_at(time)) && !(looks_up && own.changed(&entry.path));
         (looks_up && own.made(&entry.path, self.effect)) || appeared()
     }
-}
-
-/// What the commands that must succeed first have put into a commit or a stash.
-#[derive(Default)]
-struct Saved {
-    tracked: bool,
-    untracked: bool,
-}
-
-impl Saved {
-    fn before(scene: &Scene, effect: &Effect) -> Self {
-        let Some(doomed) = scene.call.command_of(effect) else { return Self::default() };
-        let required = doomed.requires.iter().filter_map(|index| scene.call.commands.get(*index as usize));
-        let (mut saved, mut staged) = (Self::default(), Self::default());
-        for git in required.filter(|command| command.program() == "git" && command.cwd == doomed.cwd) {
-            let has = |options: &[&str]| options.iter().any(|option| git.has_option(option));
-            if has(&["-C", "--", "-p", "--patch", "--dry-run"]) {
-                continue;
-            }
-            if is_stashing(git) && !has(&["-k", "--keep-index", "-S", "--staged"]) {
-                saved.tracked = true;
-                saved.untracked |= has(&["-u", "--include-untracked", "-a", "--all"]);
-            } else if git.has_subcommand(&["add"]) {
-                staged.untracked |= has(&["-A", "--all"]) || (git.has_arg(".") && git.cwd == scene.call.root);
-                staged.tracked |= staged.untracked || has(&["-u", "--update"]);
-            } else if git.has_subcommand(&["commit"]) {
-                saved.tracked |= staged.tracked || has(&["-a", "--all"]);
-                saved.untracked |= staged.untracked;
-            }
-        }
-        saved
-    }
-}
-
-pub fn is_stashing(command: &Command) -> bool {
-    let verb = command.args().skip_while(|word| *word != "stash").nth(1);
-    command.has_subcommand(&["stash"])
-        && verb.is_none_or(|verb| verb.starts_with('-') || matches!(verb, "push" | "save"))
 }

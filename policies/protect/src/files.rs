@@ -162,7 +162,11 @@ fn reaches(call: &Call, effect: &Effect, folder: &str, entry: &GuardedPath) -> b
     }
     let discards = effect.attributes.flag("discards");
     if discards || effect.attributes.get("only").is_some() {
-        let Ok(Some(status)) = git::status_of(&entry.path) else { return false };
+        let Ok(Some(mut status)) = git::status_of(&entry.path) else { return false };
+        let saved = git::Saved::before(call, effect);
+        status.clean |= (status.dirty && saved.tracked) || (status.untracked && saved.untracked);
+        status.dirty &= !saved.tracked;
+        status.untracked &= !saved.untracked;
         let takes = |class| effect.attributes.all("only").any(|only| only == class);
         let removes = effect.action != Action::Modify;
         let is_aimed = !is_broad && (removes || effect.attributes.get("revision").is_some());

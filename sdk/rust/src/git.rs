@@ -1,6 +1,6 @@
 //! What git knows of the call's targets. It needs [`Need::Files`](crate::Need::Files). A path is absolute.
 
-use crate::{Call, GitState, Result, host};
+use crate::{Call, Command, Effect, GitState, Result, host};
 
 /// What lies at or below a path. All are false if nothing is there.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -66,4 +66,44 @@ pub fn switched_to(call: &Call, index: u32) -> Option<&str> {
             .nth(1)
             .filter(|name| !name.contains('.') || git.has_option("-b") || verb == "switch")
     })
+}
+
+/// What the commands that must succeed first have put into a commit or a stash.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Saved {
+    pub tracked: bool,
+    pub untracked: bool,
+}
+
+impl Saved {
+    /// For `git stash && git reset --hard`, the tracked files are saved before the reset's effect.
+    pub fn before(call: &Call, effect: &Effect) -> Self {
+        let Some(doomed) = call.command_of(effect) else { return Self::default() };
+        let required = doomed.requires.iter().filter_map(|index| call.commands.get(*index as usize));
+        let (mut saved, mut staged) = (Self::default(), Self::default());
+        for git in required.filter(|command| command.program() == "git" && command.cwd == doomed.cwd) {
+            let has = |options: &[&str]| options.iter().any(|option| git.has_option(option));
+            if has(&["-C", "--", "-p", "--patch", "--dry-run"]) {
+                continue;
+            }
+            if is_stashing(git) && !has(&["-k", "--keep-index", "-S", "--staged"]) {
+                saved.tracked = true;
+                saved.untracked |= has(&["-u", "--include-untracked", "-a", "--all"]);
+            } else if git.has_subcommand(&["add"]) {
+                staged.untracked |= has(&["-A", "--all"]) || (git.has_arg(".") && git.cwd == call.root);
+                staged.tracked |= staged.untracked || has(&["-u", "--update"]);
+            } else if git.has_subcommand(&["commit"]) {
+                saved.tracked |= staged.tracked || has(&["-a", "--all"]);
+                saved.untracked |= staged.untracked;
+            }
+        }
+        saved
+    }
+}
+
+/// Whether the command makes a stash.
+pub fn is_stashing(command: &Command) -> bool {
+    let verb = command.args().skip_while(|word| *word != "stash").nth(1);
+    command.has_subcommand(&["stash"])
+        && verb.is_none_or(|verb| verb.starts_with('-') || matches!(verb, "push" | "save"))
 }
