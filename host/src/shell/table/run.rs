@@ -79,7 +79,9 @@ impl<'a> Run<'_, 'a> {
                 place.spread = true;
                 place.attributes.extend(globs.split_terminator(' ').map(|glob| ("matching".into(), glob.into())));
             }
-            self.shell.write_at(&place, &content, Write::Edit);
+            // Each file of a folder is made from itself alone, so nothing flows from one of them to another.
+            let apart = Value { flow: self.input.clone(), ..content.clone() };
+            self.shell.write_at(&place, if place.spread { &apart } else { &content }, Write::Edit);
         }
         self.replace_link(path);
     }

@@ -147,6 +147,7 @@ fn shows_no_values(command: &Command) -> bool {
     let joined = || command.args().collect::<String>();
     match command.program() {
         "wc" | "ls" | "stat" | "du" | "file" | "sha256sum" | "shasum" | "md5sum" | "test" | "[" | "ssh-keygen" => true,
+        "cloc" | "tokei" | "scc" => true,
         "grep" | "rg" => {
             let takes_names = |pattern: &str| pattern.starts_with("^[") && !pattern.contains('.');
             ["-c", "-q", "-l", "-L", "--count"].iter().any(|flag| command.has_arg(flag))

@@ -205,7 +205,9 @@ pub fn clean(run: &mut Run) {
         _ => vec![("only", "untracked")],
     };
     let kept = run.args.values("-e --exclude");
-    attributes.extend(kept.iter().filter(|_| !run.has("-X")).map(|glob| ("except", glob.text.as_str())));
+    // The patterns add to the ignored files. With -X those are what goes, so only a negated one keeps anything.
+    let mark = if run.has("-X") { "!" } else { "" };
+    attributes.extend(kept.iter().filter_map(|glob| Some(("except", glob.text.strip_prefix(mark)?))));
     for path in paths(run, &run.args.rest_or(0, ".")) {
         run.shell.change(Action::Delete, &path, true, &attributes);
     }
