@@ -205,3 +205,18 @@ fn protect_is_not_loaded_for_a_write_that_is_far_from_the_guard() {
         assert!(is_asked(line), "{line}");
     }
 }
+
+#[test]
+fn what_is_committed_on_purpose_is_no_new_secret() {
+    let sandbox = Sandbox::new();
+    sandbox.write(".env.development", "PORT=3000\nAPI_KEY=\n");
+    sandbox.write("src/dev.key", "made up\n");
+    sandbox.commit();
+    sandbox.bash("mv src lib").is_silent();
+    sandbox.write(".env.development", "PORT=3001\nAPI_KEY=\n");
+    sandbox.bash("git commit -am Port").is_silent();
+    sandbox.write(".env.development", "PORT=3001\nAPI_KEY=plum\n");
+    sandbox.bash("git commit -am Key").is("ask", "taint/secret-committed");
+    sandbox.write("src/new.key", "made up\n");
+    sandbox.bash("cp src/new.key notes.txt").is("ask", "taint/secret-committed");
+}

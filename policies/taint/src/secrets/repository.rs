@@ -1,7 +1,7 @@
 //! Tracked files, staging, commits, and the push that would publish them.
 
-use hookrein_sdk::history::Filter;
-use hookrein_sdk::{Action, Call, Effect, Judgement, Kind, Outcome, Result, details, git, paths};
+use hookrein_sdk::history::{self, Filter};
+use hookrein_sdk::{Action, Call, Effect, Judgement, Kind, Outcome, Result, TokenKind, details, files, git, paths};
 
 use super::values::{Sink, secret_in};
 use super::{COMMITTED, chain, leaving, sources};
@@ -52,7 +52,8 @@ fn committed(judgement: &mut Judgement, secret: &str, place: &str, why: &str) {
 }
 
 fn written(call: &Call, write: &Effect, path: &str, settings: &Settings) -> Result<Option<String>> {
-    let test = |reader: &Call, source: &Effect| sources::read_by(reader, source, settings);
+    let is_new = |file: &str| !git::status_of(file).is_ok_and(|status| status.is_some_and(|status| status.clean));
+    let test = |reader: &Call, source: &Effect| sources::read_from(reader, source, settings, &is_new);
     // What an unknown program makes of a secret that it is given, such as a log, seldom holds the secret.
     let is_derived = call
         .sources_of(write)
@@ -89,20 +90,37 @@ fn is_tracked(call: &Call, path: &str, settings: &Settings) -> Result<bool> {
 
 /// The secret that a `git add` or a `git commit` records.
 fn recorded_by(call: &Call, number: Option<u32>, send: &Effect, settings: &Settings) -> Result<Option<String>> {
-    let test = |reader: &Call, source: &Effect| sources::read_by(reader, source, settings);
+    let test = |reader: &Call, source: &Effect| {
+        sources::read_from(reader, source, settings, &|file| !is_shared_defaults(file))
+    };
     match Trail::new(&test).shell_only().reaching(call, number, send)? {
         Some(found) => Ok(Some(chain(found))),
         None => secret_in(send.attributes.get("data").unwrap_or_default(), "", Sink::File { is_test: false }, settings),
     }
 }
 
+/// Many projects commit a file such as `.env.development`, with settings that are no secrets.
+fn is_shared_defaults(path: &str) -> bool {
+    let is_tracked =
+        || git::status_of(path).is_ok_and(|status| status.is_some_and(|status| status.clean || status.dirty));
+    let sets_a_secret = |line: &str| {
+        let (name, value) = line.split_once('=').unwrap_or_default();
+        sources::is_secret_variable(name.trim()) && value.contains(char::is_alphanumeric)
+    };
+    let is_harmless = |text: String| {
+        !text.lines().any(sets_a_secret) && history::tokens(&text).iter().all(|token| token.kind != TokenKind::Secret)
+    };
+    paths::name(path).contains(".env") && is_tracked() && files::read_text(path).is_ok_and(is_harmless)
+}
+
 fn staged(call: &Call, folder: &str, settings: &Settings) -> Result<Option<String>> {
     let staged = if_visible(git::staged_paths(folder))?.unwrap_or_default();
     // Taking the file out of the repository is staged too, and is the remedy.
     for path in staged.iter().filter(|path| sources::is_credential_file(call, path, settings)) {
-        if if_visible(git::status_of(path))?
-            .flatten()
-            .is_some_and(|status| status.dirty && !status.ignored && !status.untracked)
+        if !is_shared_defaults(path)
+            && if_visible(git::status_of(path))?
+                .flatten()
+                .is_some_and(|status| status.dirty && !status.ignored && !status.untracked)
         {
             return Ok(Some(sources::content_of(call, path)));
         }

@@ -42,6 +42,16 @@ const PRINTERS: &[(&str, &[&str])] = &[
 
 /// The secret that an effect reads, in words.
 pub fn read_by(call: &Call, effect: &Effect, settings: &Settings) -> Result<Option<String>> {
+    read_from(call, effect, settings, &|_| true)
+}
+
+/// The same, where only some credential files count.
+pub fn read_from(
+    call: &Call,
+    effect: &Effect,
+    settings: &Settings,
+    counts: &dyn Fn(&str) -> bool,
+) -> Result<Option<String>> {
     let command = call.command_of(effect);
     if effect.action == Action::UseCredential || command.is_some_and(shows_no_values) {
         return Ok(None);
@@ -54,7 +64,7 @@ pub fn read_by(call: &Call, effect: &Effect, settings: &Settings) -> Result<Opti
         (Action::ReadEnv, _) if name == "*" => Some("the whole environment".into()),
         (Action::ReadEnv, _) => is_secret_variable(name).then(|| format!("the value of ${}", describe::short(name))),
         (Action::Read | Action::Move | Action::Opaque, TargetKind::Path | TargetKind::RemotePath) => {
-            file_in(call, effect, settings)?.map(|path| content_of(call, &path))
+            file_in(call, effect, settings, counts)?.map(|path| content_of(call, &path))
         }
         _ => None,
     })
@@ -64,10 +74,10 @@ pub fn content_of(call: &Call, path: &str) -> String {
     format!("the credentials in {}", describe::short(call.display_path(path)))
 }
 
-fn file_in(call: &Call, effect: &Effect, settings: &Settings) -> Result<Option<String>> {
+fn file_in(call: &Call, effect: &Effect, settings: &Settings, counts: &dyn Fn(&str) -> bool) -> Result<Option<String>> {
     let path = &effect.target.resolved;
     let mut by_glob = effect.attributes.all("matching").map(|glob| paths::join(path, &glob.replace('*', "")));
-    let is_secret = |path: &str| is_credential_file(call, path, settings);
+    let is_secret = |path: &str| is_credential_file(call, path, settings) && counts(path);
     // A symlink may lead from a telling name to one that is not.
     if is_secret(path)
         || (effect.certain && is_secret(&effect.target.written) && !lists_path(&settings.public_paths, call, path))
