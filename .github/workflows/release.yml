@@ -18,6 +18,8 @@ jobs:
     steps:
       - uses: actions/checkout@v5
       - run: rustup toolchain install 1.95 --profile minimal && rustup default 1.95
+      - if: runner.os == 'Linux'
+        run: sudo apt-get update && sudo apt-get install -y valgrind
       - run: cargo test --locked
       - run: scripts/release-archive
       - uses: actions/upload-artifact@v4
