@@ -220,3 +220,10 @@ fn what_is_committed_on_purpose_is_no_new_secret() {
     sandbox.write("src/new.key", "made up\n");
     sandbox.bash("cp src/new.key notes.txt").is("ask", "taint/secret-committed");
 }
+
+#[test]
+fn a_home_in_a_temp_folder_is_no_scratch() {
+    let (sandbox, home) = (Sandbox::new(), tempfile::tempdir_in("/tmp").unwrap());
+    let said = sandbox.hookrein(&["run", "--bash", "find ~ -name '*.txt' -delete"]).env("HOME", home.path()).output();
+    assert!(String::from_utf8_lossy(&said.unwrap().stdout).contains("destructive/delete-outside"));
+}

@@ -103,7 +103,7 @@ fn outside(scene: &Scene, effect: &Effect) -> Result<Option<Finding>> {
     let path = effect.target.resolved.as_str();
     let mut patterns = effect.attributes.all("matching").peekable();
     let is_sweep = patterns.peek().is_some() && patterns.all(places::is_generated);
-    if is_sweep || (is_narrowed(effect) && places::is_temporary(&paths::join(path, "file"))) {
+    if is_sweep || (is_narrowed(effect) && scene.places.is_scratch(&paths::join(path, "file"))) {
         return Ok(None);
     }
     if places::history_owner(path).is_some() {

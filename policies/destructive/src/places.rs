@@ -87,7 +87,7 @@ impl<'a> Places<'a> {
         self.settings.disposable.iter().any(|glob| glob.matches_path(self.call, path))
     }
 
-    fn is_scratch(&self, path: &str) -> bool {
+    pub fn is_scratch(&self, path: &str) -> bool {
         // A home that lies in a temp folder is still a home.
         match self.home.as_ref().and_then(|home| paths::relative(path, home)) {
             Some(inside) => {
