@@ -17,7 +17,7 @@ use preload::Preloader;
 use sitting::Sitting;
 
 use crate::call::{Request, Site};
-use crate::chain::{Chain, Pace, Policy};
+use crate::chain::{Chain, Pace};
 use crate::client::{Client, HookEvent, Session};
 use crate::config::OnFault;
 use crate::dirs::{self, Dirs};
@@ -76,7 +76,7 @@ fn judge(sitting: &Sitting, preloader: &Preloader, client: &'static dyn Client, 
     let root = project_root(session, &request);
     sitting.hear(session, &request, &root);
     let chain: &Chain = Box::leak(Box::new(Chain::load(dirs, &root, Pace::Hook)));
-    preloader.load(chain, Policy::wants_every_call);
+    preloader.load(chain, chain.policies().filter(|policy| policy.wants_every_call()));
     sitting.set_floor(chain.on_fault());
     if chain.needs_warming() {
         warm_in_background(&root);
@@ -84,8 +84,13 @@ fn judge(sitting: &Sitting, preloader: &Preloader, client: &'static dyn Client, 
     let circumstances = circumstances(client, session, chain, dirs, &root);
     let history = History::open(dirs, client, session, &request, &circumstances.site);
     let scene = Scene::new(circumstances, request, history);
-    preloader.load(chain, |policy| policy.wants(&scene));
-    let (mut scene, mut outcome) = verdict::decide(chain, scene, |so_far, waiting| sitting.progress(so_far, waiting));
+    let (mut scene, mut outcome) = verdict::decide(chain, scene, |so_far, waiting| {
+        // Before the first policy is asked, all that want the call are waiting.
+        if so_far.timings.is_empty() {
+            preloader.load(chain, waiting.iter().copied());
+        }
+        sitting.progress(so_far, waiting);
+    });
     sitting.progress(&outcome, &[]);
 
     let Scene { request, call, history, .. } = &mut *scene;

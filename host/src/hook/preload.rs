@@ -24,11 +24,11 @@ impl Preloader {
     }
 
     /// From the end of the chain, since the judging starts at its front.
-    pub fn load(&self, chain: &'static Chain, is_wanted: impl Fn(&Policy) -> bool) {
+    pub fn load(&self, chain: &Chain, wanted: impl DoubleEndedIterator<Item = &'static Policy>) {
         // Code from the user's cache must not be in this process while the administrator's entries judge.
         let is_managed = |policy: &Policy| policy.layer == LayerKind::Managed;
         let has_managed = chain.policies().any(is_managed);
-        for policy in chain.policies().rev().filter(|policy| is_managed(policy) == has_managed && is_wanted(policy)) {
+        for policy in wanted.rev().filter(|policy| is_managed(policy) == has_managed) {
             policy.ready.iter().for_each(|ready| _ = self.0.send(ready));
         }
     }

@@ -19,10 +19,10 @@ const MESSAGE_LIMIT: usize = 1_500;
 const FLOOD_LIMITS: (usize, usize) = (32 << 10, 1 << 20);
 
 /// Asks each policy that wants the call. `progress` is shown the outcome so far and the policies still to finish.
-pub fn decide(
-    chain: &Chain,
+pub fn decide<'c>(
+    chain: &'c Chain,
     mut scene: Box<Scene>,
-    mut progress: impl FnMut(&Outcome, &[&Policy]),
+    mut progress: impl FnMut(&Outcome, &[&'c Policy]),
 ) -> (Box<Scene>, Outcome) {
     let floor = chain.on_fault();
     let mut outcome = Outcome::default();
