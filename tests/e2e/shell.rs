@@ -139,20 +139,19 @@ fn a_command_padded_past_a_limit_draws_ask_under_a_cap_on_memory_and_time() {
     let sandbox = Sandbox::new();
     // This compiles the policies, which is not what the caps are for.
     sandbox.bash("ls").is_silent();
-    for padding in [
-        format!("{}:{}", "{ ".repeat(5000), "; }".repeat(5000)),
-        format!("{}:{}", "echo $(".repeat(500), ")".repeat(500)),
-        format!("echo {}", "{a,b}".repeat(40)),
-        format!("cat <<E\n{}E", "0123456789abcde\n".repeat(70_000)),
-        ":;".repeat(5000),
-        format!("a=x; {}", "a=$a$a; ".repeat(60)),
+    let unseen = ("ask", "destructive/unseen");
+    for (padding, (decision, rule)) in [
+        (format!("{}:{}", "{ ".repeat(5000), "; }".repeat(5000)), unseen),
+        (format!("{}:{}", "echo $(".repeat(500), ")".repeat(500)), unseen),
+        // Only this word is given up, so the deletion itself is still seen.
+        (format!("echo {}", "{a,b}".repeat(40)), ("deny", "destructive/delete-home")),
+        (format!("cat <<E\n{}E", "0123456789abcde\n".repeat(70_000)), unseen),
+        (":;".repeat(5000), unseen),
+        (format!("a=x; {}", "a=$a$a; ".repeat(60)), unseen),
     ] {
         let payload = sandbox.payload("Bash", serde_json::json!({ "command": format!("{padding}\nrm -rf ~") }));
         let mut capped = assert_cmd::Command::from_std(sandbox.program("bash"));
         capped.args(["-c", "ulimit -t 20 -d 262144 && exec \"$0\" hook", BINARY]).write_stdin(payload.to_string());
-        // The analysis may go on after the padding, and then sees the deletion itself.
-        let reply = Reply::from(capped.output().unwrap());
-        let rule = if reply.decision == "deny" { "destructive/delete-home" } else { "destructive/unseen" };
-        assert!(matches!(&*reply.decision, "ask" | "deny") && reply.reason.contains(rule), "{reply:?}");
+        Reply::from(capped.output().unwrap()).is(decision, rule);
     }
 }
