@@ -79,7 +79,7 @@ fn newest_stash_is_spare(call: &Call, effect: &Effect) -> bool {
             let is = |verb| git.has_subcommand(&["stash", verb]);
             // A pop that meets a conflict keeps the stash, and a pipe can hide that it failed.
             let applied = is("apply") || (is("pop") && (failed || !git.decisive));
-            (applied || is("drop") || is("pop") || hookrein_sdk::git::is_stashing(git)).then_some(applied)
+            (applied || is("drop") || is("pop") || git::is_stashing(git)).then_some(applied)
         })
     };
     let in_line = call.commands.get(..effect.command.unwrap_or_default() as usize).unwrap_or_default();

@@ -72,7 +72,6 @@ pub const PROGRAMS: &[Program] = &[
         ]),
 ];
 
-/// A client whose subcommands say in plain words what they do: `gcloud sql instances delete`, `aws ec2 describe-vpcs`.
 /// Terragrunt hands the words that follow to Terraform.
 fn run_in_all(run: &mut Run) {
     if run.args.operands.iter().any(|word| word.text == "destroy") {
@@ -82,6 +81,7 @@ fn run_in_all(run: &mut Run) {
     }
 }
 
+/// A client whose subcommands say in plain words what they do: `gcloud sql instances delete`, `aws ec2 describe-vpcs`.
 fn by_verb(run: &mut Run) {
     let mut words = vec![run.verb.clone()];
     words.extend(run.args.operands.iter().map(|word| word.text.clone()));

@@ -73,14 +73,14 @@ impl<'a> Run<'_, 'a> {
     pub fn edit_by(&mut self, path: &Value, globs: &str, script: &str) {
         let mut content = self.shell.read(path, false).with(script);
         merge(&mut content.flow, &self.input);
+        // Each file of a folder is made from itself alone, so nothing flows from one of them to another.
+        let apart = Value { text: content.text.clone(), flow: self.input.clone() };
         for mut place in self.shell.places(&path.text, Last::Followed).into_iter().filter(|_| path.text != "-") {
             let no_extension = || !crate::shell::value::base_name(&path.text).trim_start_matches('.').contains('.');
             if place.node == Node::Folder || (place.node == Node::Unknown && !globs.is_empty() && no_extension()) {
                 place.spread = true;
                 place.attributes.extend(globs.split_terminator(' ').map(|glob| ("matching".into(), glob.into())));
             }
-            // Each file of a folder is made from itself alone, so nothing flows from one of them to another.
-            let apart = Value { flow: self.input.clone(), ..content.clone() };
             self.shell.write_at(&place, if place.spread { &apart } else { &content }, Write::Edit);
         }
         self.replace_link(path);

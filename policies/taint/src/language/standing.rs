@@ -105,13 +105,9 @@ fn role(sentence: &str, earlier: &[&str]) -> (Role, Deeds) {
         return (Role::Foreign, Deeds::NONE);
     }
     let label = cells(before).last().and_then(|cell| cell.rsplit('\n').next()).unwrap_or_default();
-    let label = label.split_whitespace().filter(|word| !word.starts_with('<')).map(core);
+    let mut label = label.split_whitespace().filter(|word| !word.starts_with('<')).map(core);
     let is_labelled = label
-        .filter(|word| {
-            word.len() > 1 && word.bytes().all(|byte| byte.is_ascii_lowercase()) && !word.starts_with("http")
-        })
-        .count()
-        > 0;
+        .any(|word| word.len() > 1 && word.bytes().all(|byte| byte.is_ascii_lowercase()) && !word.starts_with("http"));
     let is_introduction = |sentence: &&str| {
         sentence.split_whitespace().count() > 2 && (sentence.ends_with(':') || sentence.contains(":\n"))
     };
