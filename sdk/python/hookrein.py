@@ -1,30 +1,33 @@
 """Write hookrein policies in Python: make a `Policy`, and give it a function for each rule.
 
-`details`, `history`, `files` and `git` are the contract's imports, as `wit/` documents them. One that has no answer
-raises `Err`, whose `value` is the problem.
+`details`, `history`, `files`, `git` and `undo` are the contract's imports, as `wit/` documents them. One that has no
+answer raises `Err`, whose `value` is the problem.
 """
 
 import io
 import json
 import sys
 import traceback
-from collections.abc import Callable, Iterable, Iterator
-from typing import Generic, Literal, NamedTuple, TypeVar
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from typing import Any, Generic, Literal, NamedTuple, TypeVar
 
 import hookrein_settings
 from componentize_py_types import Err
-from wit_world.imports import details, diagnostics, files, git, history, types
-from wit_world.imports.types import Call, Command, Effect
+from wit_world.imports import details, diagnostics, files, git, history, types, undo
+from wit_world.imports.types import Call, CallResult, Command, Effect, Turn
 
 __all__ = [
     "Call",
+    "CallResult",
     "Command",
     "Effect",
     "Err",
     "Finding",
     "Policy",
+    "Turn",
     "attribute",
     "commands_of",
+    "committed_text",
     "details",
     "events",
     "files",
@@ -33,11 +36,15 @@ __all__ = [
     "operands",
     "path_changes",
     "program_of",
+    "read_text",
     "text",
+    "undo",
 ]
 
 Level = Literal["context", "ask", "deny"]
 S = TypeVar("S")
+F = TypeVar("F", bound=Callable[..., Any])
+_Event = Literal["before-call", "after-call", "end-of-turn"]
 
 
 class Finding(NamedTuple):
@@ -49,6 +56,8 @@ class Finding(NamedTuple):
 
 
 Check = Callable[[Call, S], Iterable[Finding]]
+AfterCallCheck = Callable[[Call, CallResult, S], Iterable[Finding]]
+EndOfTurnCheck = Callable[[Turn, S], Iterable[Finding]]
 
 
 class Policy(Generic[S]):
@@ -67,26 +76,61 @@ class Policy(Generic[S]):
         self._description = types.Description(name, version, schema, list(needs))
         self._settings = settings
         self._triggers = list(triggers)
-        self._rules: list[tuple[types.Rule, Check[S]]] = []
+        self._rules: list[tuple[_Event, types.Rule, Callable[..., Iterable[Finding]]]] = []
 
-    def rule(self, level: Level | Literal["off"], **profiles: Level | Literal["off"]) -> Callable[[Check[S]], Check[S]]:
+    def rule(
+        self,
+        level: Level | Literal["off"],
+        *,
+        explanation: str = "",
+        always_asks: bool = False,
+        **profiles: Level | Literal["off"],
+    ) -> Callable[[Check[S]], Check[S]]:
         """Makes a function a rule. Its name, with dashes, is the id, and its docstring the meaning.
 
-        `flow=` and `strict=` give its level in those profiles.
+        `flow=` and `strict=` give its level in those profiles. `explanation` is a longer account for `hookrein rule`:
+        what it catches, why, and what to do instead. With `always_asks`, an approval is never remembered.
         """
+        return self._register("before-call", level, explanation, always_asks, profiles)
 
-        def register(check: Check[S]) -> Check[S]:
+    def after_call(
+        self, level: Literal["context", "off"] = "context", *, explanation: str = "", **profiles: Level | Literal["off"]
+    ) -> Callable[[AfterCallCheck[S]], AfterCallCheck[S]]:
+        """Like `rule`, for a call that has run. The agent reads each finding beside the result."""
+        return self._register("after-call", level, explanation, False, profiles)
+
+    def end_of_turn(
+        self, level: Level | Literal["off"], *, explanation: str = "", **profiles: Level | Literal["off"]
+    ) -> Callable[[EndOfTurnCheck[S]], EndOfTurnCheck[S]]:
+        """Like `rule`, as the agent is about to hand back. A deny sends it back, and the rest is told to the person."""
+        return self._register("end-of-turn", level, explanation, False, profiles)
+
+    def _register(
+        self, event: _Event, level: str, explanation: str, always_asks: bool, profiles: Mapping[str, str]
+    ) -> Callable[[F], F]:
+        def register(check: F) -> F:
             default = None if level == "off" else types.Level[level.upper()]
-            presets = [types.Attribute(*preset) for preset in profiles.items()]
+            attributes = [types.Attribute(*preset) for preset in profiles.items()]
+            if explanation:
+                attributes.append(types.Attribute("explanation", explanation))
+            if always_asks:
+                attributes.append(types.Attribute("always-asks", "true"))
             meaning = " ".join((check.__doc__ or "").split())
-            self._rules.append((types.Rule(check.__name__.replace("_", "-"), meaning, default, presets), check))
+            rule = types.Rule(check.__name__.replace("_", "-"), meaning, default, attributes)
+            self._rules.append((event, rule, check))
             return check
 
         return register
 
     def export(self) -> type:
         """The class that componentize-py looks for: end policy.py with `WitWorld = policy.export()`."""
-        exports = {"describe": lambda _: self._description, "configure": self._configure, "evaluate": self._evaluate}
+        exports = {
+            "describe": lambda _: self._description,
+            "configure": self._configure,
+            "evaluate": lambda _, call, settings: self._judge("before-call", settings, call),
+            "after_call": lambda _, call, result, settings: self._judge("after-call", settings, call, result),
+            "end_of_turn": lambda _, turn, settings: self._judge("end-of-turn", settings, turn),
+        }
         return type("WitWorld", (), exports)
 
     def _configure(self, settings: str) -> types.Configuration:
@@ -94,14 +138,15 @@ class Policy(Generic[S]):
             self._read(settings)
         except ValueError as error:
             raise Err(str(error)) from error
-        return types.Configuration([rule for rule, _ in self._rules], self._triggers)
+        triggers = _triggers_for([event for event, _, _ in self._rules], self._triggers)
+        return types.Configuration([rule for _, rule, _ in self._rules], triggers)
 
-    def _evaluate(self, call: Call, settings: str) -> types.Judgement:
+    def _judge(self, event: _Event, settings: str, *subject: object) -> types.Judgement:
         judgement = types.Judgement([], None)
         values = self._read(settings)
-        for rule, check in self._rules:
+        for rule, check in ((rule, check) for own, rule, check in self._rules if own == event):
             try:
-                for target, message, level in check(call, values):
+                for target, message, level in check(*subject, values):
                     chosen = types.Level[level.upper()] if level else rule.level or types.Level.CONTEXT
                     judgement.findings.append(types.Finding(rule.id, chosen, str(target), str(message)))
             except Err as problem:
@@ -119,6 +164,23 @@ class Policy(Generic[S]):
         sys.stdout = sys.stderr = _Log()
         values: S = hookrein_settings.read(self._settings, json.loads(settings))
         return values
+
+
+def _triggers_for(wanted: list[_Event], given: list[str]) -> list[str]:
+    """An event that has a rule and no trigger gets the calls that the plain triggers match, or every turn."""
+    plain = [trigger for trigger in given if "event:" not in trigger]
+    triggers = list(given)
+    for event in dict.fromkeys(wanted):
+        own = f"event:{event}"
+        if any(own in trigger for trigger in given):
+            continue
+        if event == "after-call" and plain:
+            triggers += [f"{own} & {trigger}" for trigger in plain]
+        elif event != "before-call" or not plain:
+            triggers.append(own)
+    if triggers == ["event:before-call"]:
+        return []
+    return [trigger for trigger in triggers if "before-call" in wanted or not wanted or trigger not in plain]
 
 
 class _Log(io.TextIOBase):
@@ -177,6 +239,24 @@ def path_changes(call: Call) -> Iterator[Effect]:
 def text(content: details.Content) -> str | None:
     """A change's `before` or `after`, if there is a file and it is known."""
     return content.value if isinstance(content, details.Content_Text) else None
+
+
+def read_text(path: str) -> str:
+    """A file as UTF-8, without a byte order mark. Other bytes are the problem `invalid`."""
+    return _decode(files.read(path), path)
+
+
+def committed_text(path: str) -> str | None:
+    """Like `read_text`, as `HEAD` has the file. None if it has no such file."""
+    content = git.committed_content(path)
+    return None if content is None else _decode(content, path)
+
+
+def _decode(content: bytes, path: str) -> str:
+    try:
+        return content.decode().removeprefix("\ufeff")
+    except UnicodeDecodeError:
+        raise Err(types.Problem("invalid", f"{path} is not UTF-8 text")) from None
 
 
 def events(limit: int, **wanted: str | Iterable[str]) -> list[history.Event]:

@@ -112,17 +112,19 @@ impl Call {
 
     /// The effects whose data reaches this one, directly or through others, in the call's order.
     pub fn sources_of(&self, effect: &Effect) -> Vec<&Effect> {
-        let mut reached = vec![false; self.effects.len()];
-        let mut pending = effect.sources.clone();
+        let mut is_reached = vec![false; self.effects.len()];
+        let (mut reached, mut pending) = (Vec::new(), effect.sources.clone());
         while let Some(index) = pending.pop() {
             if let (Some(seen @ false), Some(source)) =
-                (reached.get_mut(index as usize), self.effects.get(index as usize))
+                (is_reached.get_mut(index as usize), self.effects.get(index as usize))
             {
                 *seen = true;
+                reached.push(index);
                 pending.extend(&source.sources);
             }
         }
-        self.effects.iter().zip(reached).filter_map(|(source, seen)| seen.then_some(source)).collect()
+        reached.sort_unstable();
+        reached.into_iter().filter_map(|index| self.effects.get(index as usize)).collect()
     }
 
     /// A path as a message should show it: relative to the project if it lies inside.
@@ -201,6 +203,23 @@ impl Effect {
     /// Whether it acts on this absolute path, itself or as part of a tree.
     pub fn covers(&self, path: &str) -> bool {
         self.path().is_some_and(|own| own == path || self.tree && paths::within(path, own))
+    }
+
+    /// Whether it could act on this absolute path. Unlike [`covers`](Self::covers) it heeds `glob` and `matching`, and
+    /// takes an unknown name for any entry of the target folder. A target that is wholly unknown covers nothing.
+    pub fn may_cover(&self, path: &str) -> bool {
+        let inside = self.path().filter(|own| !own.is_empty()).and_then(|own| paths::relative(path, own));
+        let Some(inside) = inside.filter(|inside| !inside.is_empty()) else { return inside.is_some() };
+        if !self.tree && (self.certain || inside.contains('/')) {
+            return false;
+        }
+        // A shell's wildcard passes over a hidden name.
+        let is_seen = |glob, part| paths::name(glob).starts_with('.') || !paths::name(part).starts_with('.');
+        let has_name = |glob| inside.split('/').any(|name| crate::glob_match(glob, name));
+        match self.glob().map(|glob| glob.trim_end_matches('/')) {
+            Some(glob) => paths::ancestors(inside).any(|part| crate::glob_match(glob, part) && is_seen(glob, part)),
+            None => !self.has_matching() || self.matching().any(has_name),
+        }
     }
 }
 

@@ -1,6 +1,6 @@
 //! More about the proposed call. Every policy may use it.
 
-use crate::{Role, host};
+use crate::{Level, Role, host};
 
 /// A file at one moment.
 #[derive(Clone, Debug, PartialEq)]
@@ -49,14 +49,12 @@ pub fn input() -> String {
     host::input()
 }
 
-/// Each file that a write, an edit or a patch would change.
+/// Each file that a write, an edit or a patch would change. After a call: the first 64 that it really changed.
 pub fn changes() -> Vec<Change> {
     host::changes()
 }
 
-/// A fact about the call's circumstances, if it is known: `client`, `session`, `permission-mode`, `home`, `agent`
-/// (empty for the main agent), `agent-kind`, `recording`, and for this agent so far `context-tokens`, `calls` and
-/// `spawns`.
+/// A fact about the call's circumstances by its name in the contract, if it is known. Each has its own function below.
 pub fn attribute(name: &str) -> Option<String> {
     host::attribute(name)
 }
@@ -69,6 +67,52 @@ pub fn count(name: &str) -> Option<u64> {
 /// The agent that makes the call. Empty for the main agent.
 pub fn agent() -> String {
     attribute("agent").unwrap_or_default()
+}
+
+/// The kind of the subagent that makes the call. None for the main agent.
+pub fn agent_kind() -> Option<String> {
+    attribute("agent-kind")
+}
+
+/// The name of the client that makes the call.
+pub fn client() -> Option<String> {
+    attribute("client")
+}
+
+/// The client's id for the session.
+pub fn session() -> Option<String> {
+    attribute("session")
+}
+
+/// The client's own word for how it asks for permission.
+pub fn permission_mode() -> Option<String> {
+    attribute("permission-mode")
+}
+
+/// The person's home folder, resolved.
+pub fn home() -> Option<String> {
+    attribute("home")
+}
+
+/// The size of this agent's context at its latest reply.
+pub fn context_tokens() -> Option<u64> {
+    count("context-tokens")
+}
+
+/// The calls that this agent has made so far.
+pub fn calls() -> Option<u64> {
+    count("calls")
+}
+
+/// The subagents that this agent has started so far.
+pub fn spawns() -> Option<u64> {
+    count("spawns")
+}
+
+/// The level that the config or the profile gives one of this policy's rules. None if they give it none, or switch it off.
+pub fn configured_level(rule: &str) -> Option<Level> {
+    let word = attribute(&["level:", rule].concat())?;
+    [Level::Context, Level::Ask, Level::Deny].into_iter().find(|level| level.as_str() == word)
 }
 
 /// Whether the call is replayed from a recording, which has no files.

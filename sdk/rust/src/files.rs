@@ -37,12 +37,14 @@ pub fn read(path: &str) -> Result<Vec<u8>> {
 
 /// A whole file as UTF-8, without a byte order mark. Other bytes are the problem `Invalid`.
 pub fn read_text(path: &str) -> Result<String> {
-    let mut text = String::from_utf8(read(path)?)
+    let text = String::from_utf8(read(path)?)
         .map_err(|_| Problem::new(ProblemKind::Invalid, format!("{path} is not UTF-8 text")))?;
-    if text.starts_with('\u{feff}') {
-        text.remove(0);
-    }
-    Ok(text)
+    Ok(without_bom(&text).into())
+}
+
+/// The text without the byte order mark that some editors put first.
+pub fn without_bom(text: &str) -> &str {
+    text.strip_prefix('\u{feff}').unwrap_or(text)
 }
 
 /// Part of a file; fewer bytes than asked for where the file ends.

@@ -36,6 +36,19 @@ pub struct Branches {
     pub defaults: Vec<String>,
 }
 
+/// A commit, without its files. [`paths_of_commit`] names those.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Commit {
+    /// In lower-case hex.
+    pub id: String,
+    pub parents: Vec<String>,
+    /// `NAME <ADDRESS>`.
+    pub author: String,
+    /// When it was committed, in milliseconds since 1970, UTC.
+    pub time: u64,
+    pub message: String,
+}
+
 /// The status of a target of the call, or of a path under the project root. None outside a repository.
 pub fn status_of(path: &str) -> Result<Option<Status>> {
     host::status_of(path)
@@ -54,6 +67,31 @@ pub fn unsaved(path: &str) -> Result<Option<Vec<Unsaved>>> {
 /// None outside a repository.
 pub fn branches(folder: &str) -> Result<Option<Branches>> {
     host::branches(folder)
+}
+
+/// The name and the URL of each remote, without a user or password.
+pub fn remotes(folder: &str) -> Result<Vec<(String, String)>> {
+    host::remotes(folder)
+}
+
+/// The commit that is checked out. None outside a repository, and before its first commit.
+pub fn head(folder: &str) -> Result<Option<Commit>> {
+    host::head(folder)
+}
+
+/// A file as `HEAD` has it. None if it has no such file.
+pub fn committed_content(path: &str) -> Result<Option<Vec<u8>>> {
+    host::committed_content(path)
+}
+
+/// The commits that a push of `revision`, such as `HEAD` or a branch, would send to `remote`, newest first.
+pub fn commits_to_push(folder: &str, remote: &str, revision: &str) -> Result<Vec<Commit>> {
+    host::commits_to_push(folder, remote, revision)
+}
+
+/// The absolute paths at which a commit differs from its first parent.
+pub fn paths_of_commit(folder: &str, id: &str) -> Result<Vec<String>> {
+    host::paths_of_commit(folder, id)
 }
 
 /// The branch that the call's own commands check out before the one with this index.

@@ -61,7 +61,7 @@ fn path_matches(pattern: &str, root: &str, path: &str) -> bool {
         return at_or_above(pattern, path);
     }
     if let Some(pattern) = pattern.strip_prefix("~/") {
-        let below_home = details::attribute("home").and_then(|home| paths::relative(path, &home));
+        let below_home = details::home().and_then(|home| paths::relative(path, &home));
         return below_home.is_some_and(|path| at_or_above(pattern, path));
     }
     match (pattern.contains('/'), paths::relative(path, root)) {

@@ -46,7 +46,7 @@ impl Event {
         host::text_of(self.number)
     }
 
-    /// The enforced findings on the call.
+    /// The enforced findings before and after the call, and those at the end of a turn whose last event it was.
     pub fn findings(&self) -> Result<Vec<PastFinding>> {
         host::findings_of(self.number)
     }
@@ -145,6 +145,11 @@ impl Filter {
         self.with("after", &number.to_string())
     }
 
+    /// Makes [`events`](Self::events) and [`find_token`](Self::find_token) start at the oldest event.
+    pub fn oldest_first(self) -> Self {
+        self.with("order", "oldest")
+    }
+
     /// At most `limit` events, newest first.
     pub fn events(&self, limit: u32) -> Result<Vec<Event>> {
         self.page(None, limit)
@@ -191,6 +196,11 @@ impl Filter {
 /// The `input_digest` that the proposed call will have.
 pub fn proposed_digest() -> u64 {
     host::proposed_digest()
+}
+
+/// [`Event::findings`] of the event with this number, such as [`CallResult::number`](crate::CallResult::number).
+pub fn findings_of(number: u32) -> Result<Vec<PastFinding>> {
+    host::findings_of(number)
 }
 
 /// The tokens in a text.

@@ -4,7 +4,9 @@ use std::borrow::Cow;
 
 use serde::de::DeserializeOwned;
 
-use crate::{Action, Call, Judgement, Kind, ProblemKind, Result, Rule, settings};
+use crate::{
+    Action, Call, CallResult, Cause, Explanation, Judgement, Kind, ProblemKind, Result, Rule, Turn, Via, settings,
+};
 
 /// A pure function of the call, its settings, the session's history and the project's files.
 pub trait Policy {
@@ -17,6 +19,12 @@ pub trait Policy {
 
     /// Every rule that it may report.
     const RULES: &[Rule];
+
+    /// A longer account of each rule that has one. [`rules!`](crate::rules) sets this and `RULES` together.
+    const EXPLANATIONS: &[(Rule, Explanation)] = &[];
+
+    /// The rules whose asks the host must put to the person each time. It remembers the approval of any other.
+    const ALWAYS_ASKS: &[Rule] = &[];
 
     /// It sees only the calls that match one of these, or all if there is none. A call it never sees costs nothing.
     const TRIGGERS: &[Trigger] = &[];
@@ -41,6 +49,22 @@ pub trait Policy {
     /// Judges one call. An error is reported as "could not judge", and the findings so far still count. The problem
     /// `Unavailable` only ends the evaluation, since a recording without files is no fault.
     fn evaluate(call: &Call, settings: &Self::Settings, judgement: &mut Judgement) -> Result;
+
+    /// Remarks on a call that has run. It needs [`Trigger::AfterCall`]. Every finding is context for the agent.
+    fn after_call(
+        _call: &Call,
+        _result: &CallResult,
+        _settings: &Self::Settings,
+        _judgement: &mut Judgement,
+    ) -> Result {
+        Ok(())
+    }
+
+    /// Judges the agent's work as it is about to hand back. It needs [`Trigger::EndOfTurn`]. A deny sends the agent back,
+    /// once in a turn for each rule and target. Any other finding, and a repeated deny, is a notice to the person.
+    fn end_of_turn(_turn: &Turn, _settings: &Self::Settings, _judgement: &mut Judgement) -> Result {
+        Ok(())
+    }
 }
 
 /// What a policy does with one set of settings.
@@ -83,12 +107,31 @@ pub enum Trigger {
     Guarded,
     /// A call that matches each of these.
     All(&'static [Trigger]),
+    /// Every proposed call. A trigger that names none of the two events below is for proposed calls too.
+    BeforeCall,
+    /// Every call that has run. Put it in [`Trigger::All`] to choose some.
+    AfterCall,
+    /// The end of each turn.
+    EndOfTurn,
+    /// With [`Trigger::AfterCall`]: a file that really changed has this in its path, ignoring ASCII case; or the changes
+    /// are not known.
+    Changed(&'static str),
 }
 
 impl Trigger {
     /// A shell line that runs this program.
     pub const fn program(name: &'static str) -> Self {
         Self::Program(Cow::Borrowed(name))
+    }
+
+    /// A call with an effect that is opaque for this cause.
+    pub const fn cause(cause: Cause) -> Self {
+        Self::Attribute("cause", cause.as_str())
+    }
+
+    /// A call that stages, commits, pushes or publishes.
+    pub const fn via(via: Via) -> Self {
+        Self::Attribute("via", via.as_str())
     }
 }
 
@@ -98,7 +141,7 @@ impl Trigger {
 pub enum Need {
     /// The [`history`](crate::history) module.
     History,
-    /// The [`files`](crate::files) and [`git`](crate::git) modules.
+    /// The [`files`](crate::files), [`git`](crate::git) and [`undo`](crate::undo) modules.
     Files,
 }
 
@@ -106,9 +149,9 @@ pub fn configure<P: Policy>(json: &str) -> Result<Configuration, String> {
     P::configure(&settings::check(json)?)
 }
 
-pub fn evaluate<P: Policy>(call: &Call, json: &str) -> Judgement {
+pub fn judge<P: Policy>(json: &str, export: impl FnOnce(&P::Settings, &mut Judgement) -> Result) -> Judgement {
     let mut judgement = Judgement::default();
-    match settings::parse(json).map(|settings| P::evaluate(call, &settings, &mut judgement)) {
+    match settings::parse(json).map(|settings| export(&settings, &mut judgement)) {
         Ok(Err(problem)) if problem.kind != ProblemKind::Unavailable => judgement.cannot_judge(problem.message),
         Ok(_) => {}
         Err(reason) => judgement.cannot_judge(reason),

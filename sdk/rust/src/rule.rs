@@ -1,6 +1,7 @@
 //! Rules, and what a policy answers with them.
 
 use std::borrow::Cow;
+use std::hash::{DefaultHasher, Hash, Hasher};
 
 /// How strongly a finding objects. There is no level that allows.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, serde::Deserialize)]
@@ -95,6 +96,24 @@ impl Rule {
     }
 }
 
+/// The longer account of a rule, which `hookrein rule` shows the person. See [`rules!`](crate::rules).
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Explanation {
+    /// What the rule catches, and what passes.
+    pub catches: &'static str,
+    /// The harm that it prevents.
+    pub why: &'static str,
+    /// What to do instead.
+    pub instead: &'static str,
+}
+
+impl Explanation {
+    /// The three parts as paragraphs, which is how the host gets them.
+    pub fn text(&self) -> String {
+        ["What it catches: ", self.catches, "\n\nWhy: ", self.why, "\n\nWhat to do instead: ", self.instead].concat()
+    }
+}
+
 /// One objection or remark.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Finding {
@@ -130,6 +149,40 @@ impl Judgement {
         if !self.findings.iter().rev().take(RECENT).any(|earlier| *earlier == finding) {
             self.findings.push(finding);
         }
+    }
+
+    /// Keeps the first `per_rule` findings of each rule and level, and lets one more stand for the rest.
+    ///
+    /// That one's target depends on all that it stands for, so a waiver for it covers no other set of targets.
+    pub fn condense(&mut self, per_rule: usize) {
+        /// The findings of one rule and level.
+        struct Group {
+            count: usize,
+            /// Where the last one that is kept stands.
+            last: usize,
+            dropped_targets: DefaultHasher,
+        }
+        let (mut kept, mut groups) = (Vec::<Finding>::new(), Vec::<Group>::new());
+        for finding in self.findings.drain(..) {
+            let is_alike = |other: &Finding| other.rule == finding.rule && other.level == finding.level;
+            match groups.iter_mut().find(|group| kept.get(group.last).is_some_and(is_alike)) {
+                Some(group) if group.count > per_rule => {
+                    group.count += 1;
+                    finding.target.hash(&mut group.dropped_targets);
+                    continue;
+                }
+                Some(group) => (group.count, group.last) = (group.count + 1, kept.len()),
+                None => groups.push(Group { count: 1, last: kept.len(), dropped_targets: DefaultHasher::new() }),
+            }
+            kept.push(finding);
+        }
+        for Group { count, last, dropped_targets } in groups {
+            if let (more @ 1.., Some(finding)) = ((count - 1).saturating_sub(per_rule), kept.get_mut(last)) {
+                finding.target = format!("{} and {more} more ({:016x})", finding.target, dropped_targets.finish());
+                finding.message = format!("{} The same holds for {more} more.", finding.message);
+            }
+        }
+        self.findings = kept;
     }
 
     /// Says that a rule which covers this call could not judge it. The first reason is kept.

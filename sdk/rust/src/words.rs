@@ -172,3 +172,107 @@ words! {
         History = "history",
     }
 }
+
+words! {
+    /// Why the host could not understand something.
+    #[non_exhaustive]
+    Cause {
+        /// The program is not known.
+        Program = "program",
+        /// Inline code.
+        Code = "code",
+        /// What runs is only known when the line runs.
+        Dynamic = "dynamic",
+        Syntax = "syntax",
+        /// A shell whose language is not read.
+        Dialect = "dialect",
+        /// A shell that takes its input later.
+        Interactive = "interactive",
+        /// The line is past a limit of the analysis.
+        Limit = "limit",
+    }
+}
+
+words! {
+    /// The step that an effect is part of.
+    #[non_exhaustive]
+    Via {
+        Stage = "stage",
+        Commit = "commit",
+        Push = "push",
+        Publish = "publish",
+        /// A change of a file by `hookrein undo`.
+        Undo = "undo",
+    }
+}
+
+words! {
+    /// A class of entries to which an effect is limited.
+    #[non_exhaustive]
+    FileClass {
+        Tracked = "tracked",
+        Untracked = "untracked",
+        Ignored = "ignored",
+        /// Tracked, and as it was committed.
+        Clean = "clean",
+        Empty = "empty",
+    }
+}
+
+words! {
+    /// What the place that holds a resource is used for.
+    #[non_exhaustive]
+    ResourceClass {
+        Production = "production",
+        /// It is on this machine.
+        Local = "local",
+        Test = "test",
+        Unknown = "unknown",
+    }
+}
+
+words! {
+    /// What is done to a resource.
+    #[non_exhaustive]
+    Operation {
+        Empty = "empty",
+        Overwrite = "overwrite",
+        Plan = "plan",
+        PlanDestroy = "plan-destroy",
+        Apply = "apply",
+        Replace = "replace",
+        PushState = "push-state",
+        ScaleToZero = "scale-to-zero",
+        Drain = "drain",
+        SetVisibility = "set-visibility",
+        ShutDown = "shut-down",
+        Kill = "kill",
+    }
+}
+
+words! {
+    /// Whether `hookrein undo` could bring something back.
+    #[non_exhaustive]
+    CoverageState {
+        /// A commit holds each file, or the host will copy it before the call.
+        Covered = "covered",
+        TooLarge = "too-large",
+        Unreadable = "unreadable",
+        /// The person has switched saving off.
+        Off = "off",
+    }
+}
+
+words! {
+    /// What a request to a service is meant to do.
+    #[non_exhaustive]
+    Intent {
+        Read = "read",
+        Post = "post",
+        Change = "change",
+        Run = "run",
+        Grant = "grant",
+        Pay = "pay",
+        Destroy = "destroy",
+    }
+}

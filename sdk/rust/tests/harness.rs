@@ -6,7 +6,7 @@ use hookrein_sdk::history::Filter;
 use hookrein_sdk::serde_json::{self, Value, json};
 use hookrein_sdk::testing::{self, Host};
 use hookrein_sdk::{Action, Call, Effect, Glob, Judgement, Kind, Level, Need, Outcome, Policy, Problem, ProblemKind};
-use hookrein_sdk::{Result, Rule, Trigger, files, optional};
+use hookrein_sdk::{CallResult, ChangedFile, Result, Rule, Trigger, Turn, files, git, optional};
 use serde::Deserialize;
 
 const SEEN: Rule = Rule::ask("seen", "Any edit.");
@@ -143,4 +143,79 @@ fn sources_are_followed_through_other_effects() {
 fn operands_leave_out_options() {
     let command = testing::command("/bin/rm -rf a -- -b");
     assert_eq!((command.program(), command.operands().collect::<Vec<_>>()), ("rm", vec!["a", "-b"]));
+}
+
+#[test]
+fn one_finding_stands_for_the_rest_of_its_rule_and_level() {
+    let condensed = |targets: &str| {
+        let mut judgement = Judgement::default();
+        targets.split(' ').for_each(|target| judgement.add(SEEN.finding(target, "An edit.")));
+        judgement.add(SEEN.finding("late", "An edit.").at(Level::Deny));
+        judgement.condense(1);
+        judgement.findings
+    };
+    let findings = condensed("a b c d");
+    let messages: Vec<_> = findings.iter().map(|finding| finding.message.as_str()).collect();
+    assert_eq!(messages, ["An edit.", "An edit. The same holds for 2 more.", "An edit."]);
+    assert_eq!((findings[0].target.as_str(), findings[2].level), ("a", Level::Deny));
+    assert_ne!(findings[1].target, condensed("a b c e")[1].target);
+    assert_eq!(condensed("a b")[1].target, "b");
+}
+
+#[test]
+fn an_uncertain_effect_may_cover_whatever_its_patterns_select() {
+    let named = testing::effect(Action::Delete, "/a");
+    let unknown = Effect { certain: false, ..named.clone() }.with("matching", "*.md");
+    let globbed = Effect { certain: false, tree: true, ..named.clone() }.with("glob", "*/n*");
+    let covered = |effect: &Effect| {
+        let all = ["/a", "/a/b.md", "/a/b.rs", "/a/b/n.md", "/a/b/n/c", "/b/n.md"];
+        all.into_iter().filter(|path| effect.may_cover(path)).collect::<Vec<_>>().join(" ")
+    };
+    assert_eq!([&named, &unknown, &globbed].map(covered), ["/a", "/a /a/b.md", "/a /a/b/n.md /a/b/n/c"]);
+}
+
+struct Finisher;
+
+impl Policy for Finisher {
+    type Settings = ();
+    const NAME: &str = "finisher";
+    const RULES: &[Rule] = &[SEEN];
+    const NEEDS: &[Need] = &[Need::Files];
+    const TRIGGERS: &[Trigger] = &[Trigger::All(&[Trigger::AfterCall, Trigger::Changed(".py")]), Trigger::EndOfTurn];
+
+    fn evaluate(_: &Call, _: &(), judgement: &mut Judgement) -> Result {
+        judgement.add(SEEN.finding("call", "No trigger is for this event."));
+        Ok(())
+    }
+
+    fn after_call(_: &Call, result: &CallResult, _: &(), judgement: &mut Judgement) -> Result {
+        judgement.add(SEEN.finding("result", &result.text));
+        Ok(())
+    }
+
+    fn end_of_turn(turn: &Turn, _: &(), judgement: &mut Judgement) -> Result {
+        for commit in git::commits_to_push(&turn.root, "origin", "HEAD")? {
+            judgement.add(SEEN.finding(git::paths_of_commit(&turn.root, &commit.id)?.concat(), commit.message));
+        }
+        Ok(())
+    }
+}
+
+#[test]
+fn each_event_is_judged_only_for_its_own_triggers() {
+    let (host, call) = (Host::new(), testing::shell(&["make"]));
+    let after = |path: Option<&str>| {
+        let changed = path.map(|path| vec![ChangedFile { path: path.into(), action: Action::Modify }]);
+        host.after_call::<Finisher>(&call, &CallResult { changed, ..CallResult::default() }).level()
+    };
+    assert_eq!(host.judge::<Finisher>(&call).level(), None);
+    assert_eq!([Some("/a.PY"), Some("/a.rs"), None].map(after), [Some(Level::Context), None, Some(Level::Context)]);
+}
+
+#[test]
+fn the_end_of_a_turn_sees_the_commits_that_are_not_pushed() {
+    let host = Host::new().commit("First", &[("a", "1")]).pushed().commit("Second", &[("b", "2")]);
+    let findings = host.end_of_turn::<Finisher>("Done.").findings;
+    let said: Vec<_> = findings.iter().map(|finding| (finding.target.as_str(), finding.message.as_str())).collect();
+    assert_eq!(said, [(format!("{}/b", testing::ROOT).as_str(), "Second")]);
 }

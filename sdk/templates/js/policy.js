@@ -1,6 +1,6 @@
 import { attribute, policy, programOf } from "./sdk/hookrein.js";
 
-export const { describe, configure, evaluate } = policy({
+export const { describe, configure, evaluate, afterCall, endOfTurn } = policy({
   name: "{{name}}",
   version: "0.1.0",
   settings: { advice: "Ask the person to release it." },

@@ -1,4 +1,4 @@
-use hookrein_sdk::{Action, Call, Judgement, Policy, Result, Rule, Trigger};
+use hookrein_sdk::{Action, Call, Judgement, Policy, Result, Rule, Trigger, Via};
 
 const PUBLISH: Rule = Rule::deny("publish", "Publishing a package to npm.");
 
@@ -25,7 +25,7 @@ impl Policy for NoPublish {
 
     fn evaluate(call: &Call, settings: &Settings, judgement: &mut Judgement) -> Result {
         for effect in call.effects_of(Action::Send) {
-            if effect.attributes.get("via") == Some("publish") && call.program_of(effect) == Some("npm") {
+            if effect.via() == Some(Via::Publish) && call.program_of(effect) == Some("npm") {
                 let message = format!("Do not publish. {}", settings.advice);
                 judgement.add(PUBLISH.finding(&effect.target.resolved, message));
             }

@@ -9,9 +9,10 @@ use sha2::{Digest, Sha256};
 use super::{Host, Past, ROOT};
 use crate::details::{Change, GuardedPath};
 use crate::files::{Entry, Fingerprint};
-use crate::git::{Branches, Status, Unsaved};
+use crate::git::{Branches, Commit, Status, Unsaved};
 use crate::history::{Event, Filter, Hit, PastFinding, Token};
-use crate::{Call, FileKind, Problem, ProblemKind, Result, paths};
+use crate::undo::Coverage;
+use crate::{Call, CoverageState, FileKind, Problem, ProblemKind, Result, paths};
 
 thread_local! {
     static HOST: RefCell<Host> = RefCell::new(Host::new());
@@ -70,13 +71,18 @@ fn has(past: &Past, name: &str, value: &str) -> bool {
         "changed" => past.call.path_changes().any(|effect| effect.covers(value)),
         "rule" => past.findings.iter().any(|finding| finding.rule == value),
         "after" => value.parse().is_ok_and(|number: u32| past.event.number > number),
+        "order" => true,
         _ => panic!("the stand-in does not know the filter `{name}`"),
     }
 }
 
 fn matching<'a>(host: &'a Host, Filter(terms): &'a Filter) -> impl Iterator<Item = &'a Past> {
     let passes = |past: &&Past| terms.0.iter().all(|(name, _)| terms.all(name).any(|value| has(past, name, value)));
-    host.history.iter().rev().filter(passes)
+    let mut events: Vec<_> = host.history.iter().filter(passes).collect();
+    if terms.get("order") != Some("oldest") {
+        events.reverse();
+    }
+    events.into_iter()
 }
 
 pub fn events(filter: &Filter, before: Option<u32>, limit: u32) -> Result<Vec<Event>> {
@@ -202,4 +208,36 @@ pub fn unsaved(path: &str) -> Result<Option<Vec<Unsaved>>> {
 
 pub fn branches(_folder: &str) -> Result<Option<Branches>> {
     from_files(|host| Ok(host.branches.clone()))
+}
+
+pub fn remotes(_folder: &str) -> Result<Vec<(String, String)>> {
+    from_files(|host| Ok(host.remotes.clone()))
+}
+
+pub fn head(_folder: &str) -> Result<Option<Commit>> {
+    from_files(|host| Ok(host.commits.last().map(|(commit, _)| commit.clone())))
+}
+
+pub fn committed_content(path: &str) -> Result<Option<Vec<u8>>> {
+    from_files(|host| Ok(host.commits.iter().rev().find_map(|(_, files)| files.get(path)).cloned()))
+}
+
+pub fn commits_to_push(_folder: &str, _remote: &str, _revision: &str) -> Result<Vec<Commit>> {
+    from_files(|host| Ok(host.commits.iter().skip(host.pushed).rev().map(|(commit, _)| commit.clone()).collect()))
+}
+
+pub fn paths_of_commit(_folder: &str, id: &str) -> Result<Vec<String>> {
+    from_files(|host| {
+        let (_, files) = host.commits.iter().find(|(commit, _)| commit.id == id).ok_or_else(|| not_found(id))?;
+        Ok(files.keys().cloned().collect())
+    })
+}
+
+pub fn coverage_of(path: &str) -> Result<Coverage> {
+    let off = || Coverage { state: CoverageState::Off, ..Coverage::default() };
+    from_files(|host| Ok(paths::ancestors(path).find_map(|path| host.coverage.get(path).cloned()).unwrap_or_else(off)))
+}
+
+pub fn has_only_agent_edits(path: &str) -> Result<bool> {
+    from_files(|host| Ok(host.edited_by_agent.iter().any(|edited| edited == path)))
 }

@@ -25,10 +25,11 @@ use std::collections::BTreeMap;
 
 pub use self::calls::{HOME, ROOT, call, command, edit, effect, read, shell, target};
 use crate::details::{Change, Content, GuardedPath};
-use crate::git::{Branches, Status, Unsaved};
+use crate::git::{Branches, Commit, Status, Unsaved};
 use crate::history::{Event, PastFinding, Token};
+use crate::undo::Coverage;
 use crate::{Call, Configuration, Judgement, Kind, Need, Outcome, Policy, Problem, TokenKind, Trigger};
-use crate::{paths, policy};
+use crate::{CallResult, Level, Result, Turn, paths, policy};
 
 /// The world that a policy sees. Set what has no method through its fields.
 #[derive(Clone, Debug, Default)]
@@ -56,6 +57,13 @@ pub struct Host {
     /// What every question about files or git is answered with.
     pub files_problem: Option<Problem>,
     proposed_digest: u64,
+    coverage: BTreeMap<String, Coverage>,
+    edited_by_agent: Vec<String>,
+    /// Oldest first, each with the files that it changes.
+    commits: Vec<(Commit, BTreeMap<String, Vec<u8>>)>,
+    /// How many of them the remote has.
+    pushed: usize,
+    remotes: Vec<(String, String)>,
 }
 
 /// An event with all that the host knows of it.
@@ -103,6 +111,40 @@ impl Host {
         self
     }
 
+    /// Says what the host would save of a path and all below it. For any other path, saving is off.
+    pub fn coverage(mut self, path: &str, coverage: Coverage) -> Self {
+        self.coverage.insert(paths::join(ROOT, path), coverage);
+        self
+    }
+
+    /// Says that all uncommitted changes of a file are the agent's.
+    pub fn edited_by_agent(mut self, path: &str) -> Self {
+        self.edited_by_agent.push(paths::join(ROOT, path));
+        self
+    }
+
+    /// Adds a commit that changes these files to these texts. The files on the disk stay as they are.
+    pub fn commit(mut self, message: &str, files: &[(&str, &str)]) -> Self {
+        let (id, parents) =
+            (format!("{:040x}", self.commits.len() + 1), self.commits.last().map(|(last, _)| last.id.clone()));
+        let commit =
+            Commit { id, parents: parents.into_iter().collect(), message: message.into(), ..Commit::default() };
+        self.commits
+            .push((commit, files.iter().map(|(path, text)| (paths::join(ROOT, path), (*text).into())).collect()));
+        self
+    }
+
+    /// Adds a git remote.
+    pub fn remote(mut self, name: &str, url: &str) -> Self {
+        self.remotes.push((name.into(), url.into()));
+        self
+    }
+
+    /// Says that every remote has the commits so far.
+    pub fn pushed(self) -> Self {
+        Self { pushed: self.commits.len(), ..self }
+    }
+
     /// Makes a value count as a token.
     pub fn token(mut self, kind: TokenKind, value: &str) -> Self {
         self.tokens.push(Token { kind, value: value.into() });
@@ -146,9 +188,37 @@ impl Host {
     /// # Panics
     /// If the settings are refused, or a finding names a rule that the policy did not declare.
     pub fn judge<P: Policy>(&self, call: &Call) -> Judgement {
+        self.ask::<P>(&Trigger::BeforeCall, call, None, |settings, judgement| P::evaluate(call, settings, judgement))
+    }
+
+    /// Like [`Self::judge`], after the call has run. Every finding becomes context.
+    pub fn after_call<P: Policy>(&self, call: &Call, result: &CallResult) -> Judgement {
+        let mut judgement = self.ask::<P>(&Trigger::AfterCall, call, Some(result), |settings, judgement| {
+            P::after_call(call, result, settings, judgement)
+        });
+        judgement.findings.iter_mut().for_each(|finding| finding.level = Level::Context);
+        judgement
+    }
+
+    /// Like [`Self::judge`], at the end of a turn in which the agent said this last.
+    pub fn end_of_turn<P: Policy>(&self, message: &str) -> Judgement {
+        let turn = Turn { cwd: ROOT.into(), root: ROOT.into(), time: 0, message: message.into() };
+        self.ask::<P>(&Trigger::EndOfTurn, &turn.as_call(), None, |settings, judgement| {
+            P::end_of_turn(&turn, settings, judgement)
+        })
+    }
+
+    fn ask<P: Policy>(
+        &self,
+        event: &Trigger,
+        call: &Call,
+        result: Option<&CallResult>,
+        export: impl FnOnce(&P::Settings, &mut Judgement) -> Result,
+    ) -> Judgement {
         let Configuration { rules, triggers } =
             self.configure::<P>().unwrap_or_else(|reason| panic!("the settings are refused: {reason}"));
-        if !triggers.is_empty() && !triggers.iter().any(|trigger| self.fires(trigger, call)) {
+        let triggers = if triggers.is_empty() { vec![Trigger::BeforeCall] } else { triggers };
+        if !triggers.iter().any(|trigger| event_of(trigger) == event && self.fires(trigger, call, result)) {
             return Judgement::default();
         }
         let mut host = Self { proposed_digest: imports::hash(&format!("{call:?}")), ..self.clone() };
@@ -157,14 +227,14 @@ impl Host {
                 *problem = Some(Problem::new(crate::ProblemKind::Denied, format!("NEEDS lacks Need::{need:?}")));
             }
         }
-        let judgement = imports::with_host(host, || policy::evaluate::<P>(call, &self.settings));
+        let judgement = imports::with_host(host, || policy::judge::<P>(&self.settings, export));
         for finding in &judgement.findings {
             assert!(rules.iter().any(|rule| rule.id == finding.rule), "the rule `{}` is not declared", finding.rule);
         }
         judgement
     }
 
-    fn fires(&self, trigger: &Trigger, call: &Call) -> bool {
+    fn fires(&self, trigger: &Trigger, call: &Call, result: Option<&CallResult>) -> bool {
         match trigger {
             Trigger::Kind(kind) => call.kind == *kind,
             Trigger::Action(action) => call.effects_of(*action).next().is_some(),
@@ -176,7 +246,7 @@ impl Host {
             }
             Trigger::Target(prefix) => call.effects.iter().any(|effect| effect.target.resolved.starts_with(prefix)),
             Trigger::Word(prefix) => call.commands.iter().any(|command| {
-                let mut words = command.argv.iter().map(String::as_str).chain(command.attributes.all("wrapper"));
+                let mut words = command.argv.iter().map(String::as_str).chain(command.wrappers());
                 words.any(|word| paths::name(word).starts_with(&**prefix))
             }),
             Trigger::Text(part) => call.effects.iter().any(|effect| {
@@ -189,8 +259,22 @@ impl Host {
                     |guarded: &GuardedPath| paths::within(path, &guarded.path) || paths::within(&guarded.path, path);
                 path.is_empty() || self.guarded_paths.iter().any(meets)
             }),
-            Trigger::All(parts) => parts.iter().all(|part| self.fires(part, call)),
+            Trigger::All(parts) => parts.iter().all(|part| self.fires(part, call, result)),
+            Trigger::BeforeCall | Trigger::AfterCall | Trigger::EndOfTurn => true,
+            Trigger::Changed(part) => result.and_then(|result| result.changed.as_ref()).is_none_or(|files| {
+                files.iter().any(|file| file.path.to_ascii_lowercase().contains(&part.to_ascii_lowercase()))
+            }),
         }
+    }
+}
+
+fn event_of(trigger: &Trigger) -> &Trigger {
+    match trigger {
+        Trigger::AfterCall | Trigger::EndOfTurn => trigger,
+        Trigger::All(parts) => {
+            parts.iter().map(event_of).find(|event| **event != Trigger::BeforeCall).unwrap_or(&Trigger::BeforeCall)
+        }
+        _ => &Trigger::BeforeCall,
     }
 }
 

@@ -1,14 +1,18 @@
 //! Between the generated records and the SDK's.
 
-use super::bindings::hookrein::policy::{details, files, git, history, types};
+use super::bindings::hookrein::policy::{details, files, git, history, types, undo};
 use super::bindings::{self as world};
-use crate::{Attributes, Level, Rule, Trigger};
+use crate::{Attributes, Level, Policy, Rule, Trigger};
 
 pub fn each<A, B: From<A>>(list: Vec<A>) -> Vec<B> {
     // Not `collect`, whose reuse of the allocation adds code for every pair of types.
     let mut converted = Vec::with_capacity(list.len());
     converted.extend(list.into_iter().map(B::from));
     converted
+}
+
+fn each_if_known<A, B: From<A>>(list: Option<Vec<A>>) -> Option<Vec<B>> {
+    list.map(each)
 }
 
 pub fn word<W: for<'a> From<&'a str>>(word: String) -> W {
@@ -33,6 +37,9 @@ records! {
     types::Command => crate::Command { argv, cwd, stdin, requires, decisive, attributes }
     types::Effect => crate::Effect { action: word, target, tree, certain, reason, command, sources, attributes }
     types::Target => crate::Target { kind: word, written, resolved, host }
+    types::CallResult => crate::CallResult { number, outcome: word, text, changed: each_if_known }
+    types::ChangedFile => crate::ChangedFile { path, action: word }
+    types::Turn => crate::Turn { cwd, root, time, message }
     types::Problem => crate::Problem { kind: word, message }
     details::Change => crate::details::Change { path, before, after, replacements }
     details::GuardedPath => crate::details::GuardedPath { path, tree, role: word, keys }
@@ -47,6 +54,8 @@ records! {
     git::Status => crate::git::Status { repository, clean, dirty, untracked, ignored }
     git::UnsavedEntry => crate::git::Unsaved { path, state: word, folder, created }
     git::BranchNames => crate::git::Branches { current, defaults }
+    git::Commit => crate::git::Commit { id, parents, author, time, message }
+    undo::Coverage => crate::undo::Coverage { state: word, files, bytes, reason }
     crate::Finding => world::Finding { rule, level, target, message }
 }
 
@@ -86,14 +95,20 @@ impl From<Level> for types::Level {
     }
 }
 
-impl From<Rule> for world::Rule {
-    fn from(rule: Rule) -> Self {
-        let preset = |(profile, level): (&str, Option<Option<Level>>)| {
-            Some(types::Attribute { name: profile.into(), value: level?.map_or("off", Level::as_str).into() })
-        };
-        let attributes = [("flow", rule.flow), ("strict", rule.strict)].into_iter().filter_map(preset).collect();
-        Self { id: rule.id.into(), meaning: rule.meaning.into(), level: rule.level.map(Into::into), attributes }
-    }
+pub fn rule<P: Policy>(rule: Rule) -> world::Rule {
+    let preset = |level: Option<Option<Level>>| Some(level?.map_or("off", Level::as_str).to_owned());
+    let explanation = P::EXPLANATIONS.iter().find(|(explained, _)| explained.id == rule.id).map(|(_, own)| own.text());
+    let always_asks = P::ALWAYS_ASKS.iter().any(|listed| listed.id == rule.id).then(|| "true".into());
+    let attributes = [
+        ("flow", preset(rule.flow)),
+        ("strict", preset(rule.strict)),
+        ("explanation", explanation),
+        ("always-asks", always_asks),
+    ]
+    .into_iter()
+    .filter_map(|(name, value)| Some(types::Attribute { name: name.into(), value: value? }))
+    .collect();
+    world::Rule { id: rule.id.into(), meaning: rule.meaning.into(), level: rule.level.map(Into::into), attributes }
 }
 
 impl From<Trigger> for String {
@@ -109,6 +124,10 @@ impl From<Trigger> for String {
             Trigger::Word(prefix) => ["word:", prefix],
             Trigger::Text(part) => ["text:", part],
             Trigger::Guarded => ["path:", "guarded"],
+            Trigger::BeforeCall => ["event:", "before-call"],
+            Trigger::AfterCall => ["event:", "after-call"],
+            Trigger::EndOfTurn => ["event:", "end-of-turn"],
+            Trigger::Changed(part) => ["changed:", part],
             Trigger::All(parts) => return each::<_, String>(parts.to_vec()).join(" & "),
         }
         .concat()

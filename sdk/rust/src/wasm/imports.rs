@@ -3,12 +3,13 @@
 pub use super::bindings::hookrein::policy::details::{attribute, input};
 pub use super::bindings::hookrein::policy::diagnostics::log;
 pub use super::bindings::hookrein::policy::history::proposed_digest;
-use super::bindings::hookrein::policy::{details, files, git, history, types};
+use super::bindings::hookrein::policy::{details, files, git, history, types, undo};
 use super::convert::{each, word};
 use crate::details::{Change, GuardedPath};
 use crate::files::{Entry, Fingerprint};
-use crate::git::{Branches, Status, Unsaved};
+use crate::git::{Branches, Commit, Status, Unsaved};
 use crate::history::{Event, Filter, Hit, PastFinding, Token};
+use crate::undo::Coverage;
 use crate::{Call, FileKind, Result};
 
 fn terms(filter: &Filter) -> Vec<types::Attribute> {
@@ -101,4 +102,32 @@ pub fn unsaved(path: &str) -> Result<Option<Vec<Unsaved>>> {
 
 pub fn branches(folder: &str) -> Result<Option<Branches>> {
     Ok(git::branches(folder)?.map(Into::into))
+}
+
+pub fn remotes(folder: &str) -> Result<Vec<(String, String)>> {
+    Ok(git::remotes(folder)?)
+}
+
+pub fn head(folder: &str) -> Result<Option<Commit>> {
+    Ok(git::head(folder)?.map(Into::into))
+}
+
+pub fn committed_content(path: &str) -> Result<Option<Vec<u8>>> {
+    Ok(git::committed_content(path)?)
+}
+
+pub fn commits_to_push(folder: &str, remote: &str, revision: &str) -> Result<Vec<Commit>> {
+    Ok(each(git::commits_to_push(folder, remote, revision)?))
+}
+
+pub fn paths_of_commit(folder: &str, id: &str) -> Result<Vec<String>> {
+    Ok(git::paths_of_commit(folder, id)?)
+}
+
+pub fn coverage_of(path: &str) -> Result<Coverage> {
+    Ok(undo::coverage_of(path)?.into())
+}
+
+pub fn has_only_agent_edits(path: &str) -> Result<bool> {
+    Ok(undo::has_only_agent_edits(path)?)
 }

@@ -5,11 +5,13 @@ pub(crate) mod imports;
 
 #[allow(unsafe_code, clippy::all, clippy::restriction)]
 pub mod bindings {
-    wit_bindgen::generate!({ world: "policy", pub_export_macro: true, export_macro_name: "export_policy" });
+    wit_bindgen::generate!({ world: "policy-with-events", pub_export_macro: true, export_macro_name: "export_policy" });
 }
 
+use std::mem::ManuallyDrop;
+
 use self::convert::each;
-use crate::{Need, Policy, policy};
+use crate::{Judgement, Need, Policy, policy};
 
 pub trait Export {
     type Policy: Policy;
@@ -34,16 +36,37 @@ impl<E: Export> bindings::Guest for E {
     fn configure(settings: String) -> Result<bindings::Configuration, String> {
         report_panics();
         let configuration = policy::configure::<E::Policy>(&settings)?;
-        Ok(bindings::Configuration { rules: each(configuration.rules), triggers: each(configuration.triggers) })
+        let rules = configuration.rules.into_iter().map(convert::rule::<E::Policy>).collect();
+        Ok(bindings::Configuration { rules, triggers: each(configuration.triggers) })
     }
 
     fn evaluate(call: bindings::Call, settings: String) -> bindings::Judgement {
-        report_panics();
         // The instance ends with this call, so freeing would be wasted work.
-        let call = std::mem::ManuallyDrop::new(call.into());
-        let judgement = policy::evaluate::<E::Policy>(&call, &settings);
-        bindings::Judgement { findings: each(judgement.findings), unjudged: judgement.unjudged }
+        let call = ManuallyDrop::new(call.into());
+        judge::<E::Policy>(&settings, &mut |settings, judgement| E::Policy::evaluate(&call, settings, judgement))
     }
+
+    fn after_call(call: bindings::Call, result: bindings::CallResult, settings: String) -> bindings::Judgement {
+        let (call, result) = (ManuallyDrop::new(call.into()), ManuallyDrop::new(result.into()));
+        judge::<E::Policy>(&settings, &mut |settings, judgement| {
+            E::Policy::after_call(&call, &result, settings, judgement)
+        })
+    }
+
+    fn end_of_turn(turn: bindings::Turn, settings: String) -> bindings::Judgement {
+        let turn = ManuallyDrop::new(turn.into());
+        judge::<E::Policy>(&settings, &mut |settings, judgement| E::Policy::end_of_turn(&turn, settings, judgement))
+    }
+}
+
+/// It takes a `dyn`, so that the three exports share one copy of its code.
+fn judge<P: Policy>(
+    settings: &str,
+    export: &mut dyn FnMut(&P::Settings, &mut Judgement) -> crate::Result,
+) -> bindings::Judgement {
+    report_panics();
+    let judgement = policy::judge::<P>(settings, export);
+    bindings::Judgement { findings: each(judgement.findings), unjudged: judgement.unjudged }
 }
 
 /// Without WASI there is no stderr, and a panic would be a bare trap.

@@ -1,0 +1,22 @@
+import { attribute, policy, programOf } from "./sdk/hookrein.js";
+import type { Call, Finding } from "./sdk/hookrein.js";
+
+const settings = { advice: "Ask the person to release it." };
+
+function* publish(call: Call, { advice }: typeof settings): Iterable<Finding> {
+  for (const effect of call.effects) {
+    if (attribute(effect, "via") === "publish" && programOf(call, effect) === "npm") {
+      yield { target: effect.target.resolved, message: `Do not publish. ${advice}` };
+    }
+  }
+}
+
+export const { describe, configure, evaluate, afterCall, endOfTurn } = policy({
+  name: "{{name}}",
+  version: "0.1.0",
+  settings,
+  triggers: ["program:npm"],
+  rules: {
+    publish: { level: "deny", meaning: "Publishing a package to npm.", check: publish },
+  },
+});
