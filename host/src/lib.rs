@@ -1,31 +1,52 @@
-//! hookrein: a guard that a coding agent runs before each tool call. `ARCHITECTURE.md` maps these modules.
+//! hookrein: a guard that a coding agent runs before each tool call.
 //!
-//! The library exists for the binary, its tests and its benches. It is not a stable interface.
+//! The modules are layers, and `ARCHITECTURE.md` gives their order. The default feature `runtime` builds Wasmtime and
+//! the layers that rest on it; without it, calls can be read and understood but not judged.
 
-pub mod authoring;
+// Much of the lower layers serves only the upper ones.
+#![cfg_attr(not(feature = "runtime"), allow(dead_code, unused_imports))]
+
+pub mod base;
 pub mod bundle;
-pub mod call;
-pub mod chain;
-pub mod cli;
 pub mod client;
-pub mod clock;
 pub mod config;
-pub mod dirs;
-pub mod disk;
+pub mod effects;
+mod git;
 pub mod history;
-pub mod hook;
-pub mod log;
-pub mod managed;
+pub mod model;
 pub mod prereg;
-pub mod problem;
-pub mod replay;
-pub mod runtime;
 pub mod shell;
-pub mod text;
-pub mod tokens;
-pub mod verdict;
-mod vocabulary;
-pub mod waiver;
+mod snapshot;
 pub mod workspace;
 
-pub(crate) use vocabulary::vocabulary;
+#[cfg(feature = "runtime")]
+pub mod authoring;
+#[cfg(feature = "runtime")]
+pub mod chain;
+#[cfg(feature = "runtime")]
+pub mod cli;
+#[cfg(feature = "runtime")]
+pub mod deploy;
+#[cfg(feature = "runtime")]
+pub mod hook;
+#[cfg(feature = "runtime")]
+mod init;
+#[cfg(feature = "runtime")]
+mod install;
+#[cfg(feature = "runtime")]
+pub mod log;
+#[cfg(feature = "runtime")]
+pub mod replay;
+#[cfg(feature = "runtime")]
+mod report;
+#[cfg(feature = "runtime")]
+pub mod runtime;
+#[cfg(feature = "runtime")]
+mod undo;
+#[cfg(feature = "runtime")]
+pub mod verdict;
+
+mod released;
+
+#[doc(hidden)]
+pub use released::top::*;

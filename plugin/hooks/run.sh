@@ -1,8 +1,14 @@
 # The hook's shell reads this file itself, which saves a process on every call.
 
 # A client started from a desktop has a shorter PATH than the person's terminal.
-PATH="$PATH:${CARGO_HOME:-$HOME/.cargo}/bin:$HOME/.local/bin"
+PATH="$PATH:${CARGO_HOME:-$HOME/.cargo}/bin:$HOME/.local/bin:${XDG_STATE_HOME:-$HOME/.local/state}/hookrein/bin"
 if command -v hookrein >/dev/null 2>&1; then
+    # What npm puts on the PATH starts Node.js, so go to the binary behind it.
+    rest=$PATH:
+    while folder=${rest%%:*} && rest=${rest#*:} && [ ! -x "$folder/hookrein" ] && [ -n "$rest" ]; do :; done
+    for binary in "$folder"/../lib/node_modules/hookrein/node_modules/@hookrein/*/bin/hookrein; do
+        [ ! -x "$binary" ] || exec "$binary" hook --client claude-code
+    done
     exec hookrein hook --client claude-code
 fi
 

@@ -35,7 +35,7 @@ pub fn digest(root: &Path, name: &str) -> Result<String> {
         for entry in WalkDir::new(top).follow_links(true).sort_by_file_name().into_iter().filter_entry(counts) {
             let entry = entry?;
             if entry.file_type().is_file() {
-                hasher.update(entry.path().strip_prefix(root)?.as_os_str().as_encoded_bytes());
+                hasher.update(entry.path().strip_prefix(root)?.to_string_lossy().replace('\\', "/"));
                 hasher.update(Sha256::digest(fs::read(entry.path())?));
             }
         }

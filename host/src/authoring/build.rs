@@ -4,31 +4,25 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result};
 use serde::Deserialize;
-use wit_component::ComponentEncoder;
 
+pub use super::module::wrap;
+use super::sdk::{Sdk, mentions};
 use super::toolchain::{self, COMPONENTIZE_PY, JCO, RUST_TARGET};
-use super::{Language, scaffold};
+use super::{Language, Template, scaffold};
 
 /// The generated types, which only editors and type checkers read.
 const BINDINGS: &str = "bindings";
 
 /// The component of the policy in a folder.
 pub fn component(folder: &Path) -> Result<Vec<u8>> {
-    match Language::of(folder)? {
+    let template = Template::of(folder)?;
+    match template.language() {
         Language::Rust => rust(folder),
         Language::Python => python(folder),
-        Language::Js => js(folder),
+        Language::Js => js(folder, template.source()),
     }
-}
-
-/// The component of a core module whose bindings were made by wit-bindgen.
-pub fn wrap(module: &Path) -> Result<Vec<u8>> {
-    let bytes = fs::read(module).with_context(|| format!("cannot read {}", module.display()))?;
-    ensure!(wasmparser::Parser::is_core_wasm(&bytes), "{} is not a core WebAssembly module", module.display());
-    let component = ComponentEncoder::default().validate(true).module(&bytes).and_then(|mut encoder| encoder.encode());
-    component.with_context(|| format!("cannot make a component of {}", module.display()))
 }
 
 fn rust(folder: &Path) -> Result<Vec<u8>> {
@@ -54,11 +48,14 @@ fn rust(folder: &Path) -> Result<Vec<u8>> {
 
 fn python(folder: &Path) -> Result<Vec<u8>> {
     let program = COMPONENTIZE_PY.find(folder)?;
-    scaffold::supply_sdk(folder, Language::Python)?;
+    let (sdk, source) = (Sdk::supply(folder, Language::Python)?, folder.join(Language::Python.source()));
+    // componentize-py refuses a class that lacks an export of its world.
+    let class = if mentions(&source, "class WitWorld") { &source } else { &sdk.module };
+    let world = sdk.world(mentions(class, "def end_of_turn") || mentions(class, "def after_call"));
     let packages = std::path::absolute(folder.join(".venv"))?;
     let tool = || {
         let mut tool = Command::new(&program);
-        tool.current_dir(folder).args(["--quiet", "--wit-path", "wit", "--world", "policy"]);
+        tool.current_dir(folder).args(["--quiet", "--world", world, "--wit-path"]).arg(&sdk.wit);
         tool.envs(packages.is_dir().then_some(("VIRTUAL_ENV", &packages)));
         tool
     };
@@ -68,17 +65,24 @@ fn python(folder: &Path) -> Result<Vec<u8>> {
         fs::remove_dir_all(&bindings)?;
     }
     toolchain::run(tool().args(["bindings", BINDINGS]))?;
-    output_of(tool().args(["componentize", "policy", "-p", ".", "-p", "sdk", "--output"]))
+    let copy = ["-p", "sdk"].into_iter().filter(|_| folder.join("sdk").exists());
+    output_of(tool().args(["componentize", "policy", "-p", "."]).args(copy).arg("--output"))
 }
 
 /// QuickJS, since its component is much smaller than that of jco's default engine, and compiles sooner.
-fn js(folder: &Path) -> Result<Vec<u8>> {
+fn js(folder: &Path, source: &str) -> Result<Vec<u8>> {
     let program = JCO.find(folder)?;
-    scaffold::supply_sdk(folder, Language::Js)?;
-    toolchain::run(Command::new(&program).current_dir(folder).args(["guest-types", "wit", "--quiet", "-o", BINDINGS]))?;
-    let mut tool = Command::new(&program);
-    tool.current_dir(folder).args(["componentize", "policy.js", "--wit", "wit", "--world-name", "policy"]);
-    output_of(tool.args(["--backend", "quickjs", "--backend-qjs-disable-async", "--out"]))
+    let sdk = Sdk::supply(folder, Language::Js)?;
+    // QuickJS looks an export up only when it is called.
+    let world = sdk.world(true);
+    let tool = |command: &str| {
+        let mut tool = Command::new(&program);
+        tool.current_dir(folder).args([command, "--world-name", world]);
+        tool
+    };
+    toolchain::run(tool("guest-types").arg(&sdk.wit).args(["--quiet", "-o", BINDINGS]))?;
+    let engine = ["--backend", "quickjs", "--backend-qjs-disable-async"];
+    output_of(tool("componentize").args([source, "--wit"]).arg(&sdk.wit).args(engine).arg("--out"))
 }
 
 /// Runs a command whose last argument is where to write, so that a failed build leaves the old component alone.

@@ -6,10 +6,10 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use toml_edit::{DocumentMut, Item, Table, TableLike, value};
 
-use crate::chain::{BUILTINS, Chain, Source};
-use crate::config::{ConfigFile, Document, Entry, Mode};
-use crate::dirs::Dirs;
-use crate::{disk, text};
+use crate::base::dirs::Dirs;
+use crate::base::{disk, text};
+use crate::chain::Chain;
+use crate::config::{self, BUILTINS, ComponentSource, ConfigFile, Document, LayerKind, Mode, PolicyEntry};
 
 /// Characters in an entry's name.
 const NAME_LIMIT: usize = 64;
@@ -26,11 +26,11 @@ impl Entries {
     /// A file that does not exist is empty. One with a mistake is refused.
     pub fn open(path: &Path) -> Result<Self> {
         let document = Document::read(path)?.unwrap_or_else(|| Document::new(path, ""));
-        let parsed = document.parse()?;
+        let parsed = config::parse_config(LayerKind::User, &document)?;
         Ok(Self { path: path.into(), parsed, editable: document.text.parse()?, written: document.text })
     }
 
-    pub fn get(&self, name: &str) -> Option<&Entry> {
+    pub fn get(&self, name: &str) -> Option<&PolicyEntry> {
         self.parsed.policy.get(name)
     }
 
@@ -39,8 +39,10 @@ impl Entries {
     pub fn add(mut self, dirs: &Dirs, name: &str, file: &Path, mode: Mode, settings: &toml::Table) -> Result<()> {
         check_name(name)?;
         let source = copy_of(name);
-        let mut entry =
-            self.get(name).cloned().unwrap_or_else(|| Entry { source: Some(source.clone()), ..Entry::default() });
+        let mut entry = self
+            .get(name)
+            .cloned()
+            .unwrap_or_else(|| PolicyEntry { source: Some(source.clone()), ..PolicyEntry::default() });
         ensure!(
             entry.source.as_ref() == Some(&source),
             "{} has another policy named `{name}`; remove that, or choose a name with --name",
@@ -48,7 +50,7 @@ impl Entries {
         );
         entry.settings.extend(settings.clone());
         let file = std::path::absolute(file)?;
-        check_loads(dirs, name, Entry { source: Some(file.display().to_string()), mode: None, ..entry })?;
+        check_loads(dirs, name, PolicyEntry { source: Some(file.display().to_string()), mode: None, ..entry })?;
 
         let keys = table_in(table_in(self.editable.as_table_mut(), "policy")?, name)?;
         set(keys, "source", value(&source));
@@ -59,7 +61,7 @@ impl Entries {
             set(table_in(keys, "settings")?, key, Item::Value(setting.to_string().parse()?));
         }
         let copy = self.path.with_file_name(source);
-        disk::save(&copy, &Source::File(file).read()?.bytes)
+        disk::save(&copy, &ComponentSource::File(file).read()?.bytes)
             .with_context(|| format!("cannot write {}", copy.display()))?;
         self.save()
     }
@@ -141,7 +143,7 @@ fn check_name(name: &str) -> Result<()> {
     Ok(())
 }
 
-fn check_loads(dirs: &Dirs, name: &str, entry: Entry) -> Result<()> {
+fn check_loads(dirs: &Dirs, name: &str, entry: PolicyEntry) -> Result<()> {
     let chain = Chain::of(dirs, [(name.to_owned(), entry)]);
     let refusal = chain.policies().find_map(|policy| policy.ready.as_ref().err());
     refusal.map_or(Ok(()), |why| Err(anyhow!("`{name}` does not load with these settings (--set gives one): {why}")))

@@ -5,21 +5,23 @@ use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
 
-use super::Language;
-use super::language::{COMMON_TEMPLATES, Embedded, WIT};
-use crate::disk;
+use super::language::{Embedded, WIT};
+use super::{Language, Template};
+use crate::base::disk;
+use crate::base::platform::RealPath;
 
 /// Returns the policy's name, which is made from the folder's. No file is overwritten.
-pub fn create(folder: &Path, language: Language) -> Result<String> {
+pub fn create(folder: &Path, template: impl Into<Template>) -> Result<String> {
     ensure!(folder.is_dir() || !folder.exists(), "{} is not a folder", folder.display());
-    let templates = [COMMON_TEMPLATES, language.templates()].concat();
-    for taken in templates.iter().map(|(path, _)| *path).chain(["sdk", "wit"]).map(|path| folder.join(path)) {
+    let template = template.into();
+    let files = template.files();
+    for taken in files.iter().map(|(path, _)| *path).chain(["sdk", "wit"]).map(|path| folder.join(path)) {
         ensure!(taken.symlink_metadata().is_err(), "{} already exists; choose an empty folder", taken.display());
     }
     fs::create_dir_all(folder).with_context(|| format!("cannot create {}", folder.display()))?;
-    let name = name_from(&folder.canonicalize()?.file_name().unwrap_or_default().to_string_lossy());
-    write(folder, &templates, |text| text.replace("{{name}}", &name).replace("{{source}}", language.source()))?;
-    supply_sdk(folder, language)?;
+    let name = name_from(&folder.real_path()?.file_name().unwrap_or_default().to_string_lossy());
+    write(folder, &files, |text| text.replace("{{name}}", &name).replace("{{source}}", template.source()))?;
+    supply_sdk(folder, template.language())?;
     Ok(name)
 }
 
@@ -27,15 +29,19 @@ pub fn create(folder: &Path, language: Language) -> Result<String> {
 pub fn supply_sdk(folder: &Path, language: Language) -> Result<()> {
     let (wit, sdk) = (folder.join("wit"), folder.join("sdk"));
     if !wit.exists() {
-        write(&wit, WIT, str::to_owned)?;
+        write_wit(&wit)?;
     }
     if !sdk.exists() {
-        write(&sdk, language.sdk(), |text| text.replace("[lints]\nworkspace = true\n\n", ""))?;
+        write(&sdk, &language.sdk(), |text| text.replace("[lints]\nworkspace = true\n\n", ""))?;
         if language == Language::Rust {
-            write(&sdk.join("wit"), WIT, str::to_owned)?;
+            write_wit(&sdk.join("wit"))?;
         }
     }
     Ok(())
+}
+
+pub(super) fn write_wit(folder: &Path) -> Result<()> {
+    write(folder, WIT, str::to_owned)
 }
 
 fn write(folder: &Path, files: &[Embedded], fill: impl Fn(&str) -> String) -> Result<()> {

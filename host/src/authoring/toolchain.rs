@@ -5,7 +5,7 @@ use std::process::{Command, Stdio};
 
 use anyhow::{Context, Result, ensure};
 
-use crate::text;
+use crate::base::text;
 
 pub const RUST_TARGET: &str = "wasm32-unknown-unknown";
 

@@ -5,7 +5,7 @@ use std::io;
 
 use tar::{Archive, Builder, EntryType, Header};
 
-use super::{Reason, Refusal};
+use super::{BundleError, Reason};
 
 pub const MAX_BUNDLE_BYTES: u64 = 128 << 20;
 pub const MAX_MEMBERS: usize = 128;
@@ -13,7 +13,7 @@ pub const MAX_MEMBERS: usize = 128;
 const BLOCK: usize = 512;
 const GZIP_MAGIC: &[u8] = b"\x1f\x8b";
 
-pub fn too_large() -> Refusal {
+pub fn too_large() -> BundleError {
     Reason::TooLarge.because(format!("a bundle holds at most {} MiB", MAX_BUNDLE_BYTES >> 20))
 }
 
@@ -34,7 +34,7 @@ pub fn write<'a>(members: impl IntoIterator<Item = (String, &'a [u8])>) -> io::R
 }
 
 /// Each member's content by its path. Contents are slices of `bytes`, so no member can expand.
-pub fn read(bytes: &[u8]) -> Result<BTreeMap<String, &[u8]>, Refusal> {
+pub fn read(bytes: &[u8]) -> Result<BTreeMap<String, &[u8]>, BundleError> {
     if bytes.starts_with(GZIP_MAGIC) {
         return Err(Reason::Malformed.because("the file is compressed, and a bundle never is"));
     }
@@ -66,7 +66,7 @@ pub fn read(bytes: &[u8]) -> Result<BTreeMap<String, &[u8]>, Refusal> {
     if bytes.len() < end + 2 * BLOCK { Err(cut_short()) } else { Ok(members) }
 }
 
-fn check_safe(path: &str, kind: EntryType) -> Result<(), Refusal> {
+fn check_safe(path: &str, kind: EntryType) -> Result<(), BundleError> {
     let fault = match kind {
         _ if path.starts_with('/') => "has an absolute path",
         _ if path.split('/').any(|part| part == "..") => "has `..` in its path",

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use super::archive::{self, MAX_BUNDLE_BYTES};
 use super::manifest::{Digest, Manifest};
 use super::signature::Signature;
-use super::{Reason, Refusal};
+use super::{BundleError, Reason};
 
 pub const MAX_SIGNATURES: usize = 16;
 
@@ -22,7 +22,7 @@ pub struct Bundle {
 }
 
 impl Bundle {
-    pub fn decode(bytes: &[u8]) -> Result<Self, Refusal> {
+    pub fn decode(bytes: &[u8]) -> Result<Self, BundleError> {
         let mut members = archive::read(bytes)?;
         let missing = |path: &str| Reason::MissingMember.because(format!("{path} is not in the bundle"));
         let manifest = members.remove(MANIFEST).ok_or_else(|| missing(MANIFEST))?;
@@ -64,7 +64,7 @@ impl Bundle {
     }
 
     /// Takes the place of an earlier signature by the same key.
-    pub fn attach(&mut self, signature: Signature) -> Result<(), Refusal> {
+    pub fn attach(&mut self, signature: Signature) -> Result<(), BundleError> {
         self.signatures.retain(|earlier| earlier.by() != signature.by());
         if self.signatures.len() == MAX_SIGNATURES {
             return Err(Reason::TooLarge.because(format!("a bundle holds at most {MAX_SIGNATURES} signatures")));
@@ -75,7 +75,7 @@ impl Bundle {
     }
 }
 
-pub fn check_digest(digest: &Digest, component: &[u8]) -> Result<(), Refusal> {
+pub fn check_digest(digest: &Digest, component: &[u8]) -> Result<(), BundleError> {
     if Digest::of(component) == *digest {
         return Ok(());
     }

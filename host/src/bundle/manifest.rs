@@ -6,7 +6,7 @@ use std::fmt;
 use serde::{Deserialize, Serialize};
 
 use super::signers::{Fingerprint, Pin, Signer};
-use super::{Reason, Refusal};
+use super::{BundleError, Reason};
 
 /// The version of the bundle file. A release reads every format up to its own.
 pub const FORMAT: u32 = 1;
@@ -16,6 +16,11 @@ pub const MAX_NAME_BYTES: usize = 64;
 /// The header's keys that an author writes in `bundle.toml`. Packing adds the others.
 pub const AUTHORED_KEYS: &[&str] = &["name", "serial", "expires", "signers", "threshold", "revoked"];
 const PACKED_KEYS: &[&str] = &["format", "components"];
+
+/// Opens a bundle's test cases, which end the manifest as comments. They are signed with it, and a release that knows
+/// nothing of cases reads past them.
+const CASES_HEADING: &str = "\n# cases.toml, format 1\n";
+const CASES_PREFIX: &str = "#|";
 
 /// A bundle's name. It is also a file name, on file systems that ignore case too.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -63,7 +68,7 @@ impl Expiry {
     }
 
     pub fn has_passed(self) -> bool {
-        self.time() <= crate::clock::now()
+        self.time() <= crate::base::clock::now()
     }
 }
 
@@ -101,7 +106,7 @@ pub struct Digest(String);
 
 impl Digest {
     pub fn of(component: &[u8]) -> Self {
-        Self(crate::disk::sha256(component))
+        Self(crate::base::disk::sha256(component))
     }
 
     /// The component's path in the archive and in a store, and its entry's `source`.
@@ -166,7 +171,19 @@ impl Manifest {
         Ok(Self::parse(text.as_bytes())?)
     }
 
-    pub fn parse(bytes: &[u8]) -> Result<Self, Refusal> {
+    /// The same manifest, carrying the text of a cases file.
+    pub(crate) fn with_cases(&self, cases: &str) -> Result<Self, BundleError> {
+        let lines: String = cases.lines().map(|line| format!("{CASES_PREFIX}{line}\n")).collect();
+        Self::parse(format!("{}{CASES_HEADING}{lines}", split_cases(&self.text).0).as_bytes())
+    }
+
+    /// The text of the cases file that it carries.
+    pub(crate) fn cases(&self) -> Option<String> {
+        let lines = split_cases(&self.text).1?.split_inclusive('\n');
+        Some(lines.filter_map(|line| line.strip_prefix(CASES_PREFIX)).collect())
+    }
+
+    pub fn parse(bytes: &[u8]) -> Result<Self, BundleError> {
         #[derive(Deserialize)]
         struct Versioned {
             format: std::num::NonZeroU32,
@@ -186,8 +203,16 @@ impl Manifest {
         let header: Header = toml::from_str(text).map_err(invalid)?;
         header.successors().map_err(|why| malformed(&why))?;
         let entries = without_keys(text, &[AUTHORED_KEYS, PACKED_KEYS].concat()).map_err(invalid)?;
-        Ok(Self { header, text: text.to_owned(), entries })
+        Ok(Self { header, text: text.to_owned(), entries: split_cases(&entries).0.into() })
     }
+}
+
+fn split_cases(text: &str) -> (&str, Option<&str>) {
+    // The heading could also stand in a string of several lines, whose last line has the closing quotes.
+    let holds_cases = |(before, cases): &(&str, &str)| {
+        cases.lines().all(|line| line.starts_with(CASES_PREFIX)) && toml::de::DeTable::parse(before).is_ok()
+    };
+    text.rsplit_once(CASES_HEADING).filter(holds_cases).map_or((text, None), |(before, cases)| (before, Some(cases)))
 }
 
 /// Blanks top-level keys and their values. All else keeps its line, for errors to point at.
@@ -219,6 +244,16 @@ mod tests {
         for written in ["'soon'", "12:00:00", "20300131", "'2030-02-30'"] {
             assert!(toml::from_str::<Header>(&format!("name = 'a'\nserial = 1\nexpires = {written}")).is_err());
         }
+    }
+
+    #[test]
+    fn cases_come_back_as_written_and_are_no_part_of_the_entries() {
+        let message = format!("wrappers = ['''{CASES_HEADING}#|''']\n");
+        let plain = Manifest::parse(format!("format = 1\nname = 'a'\nserial = 1\n{message}").as_bytes()).unwrap();
+        assert!(plain.cases().is_none() && plain.entries.ends_with(&message));
+        let cases = format!("[[case]]\n\n\tname = 'é'{CASES_HEADING}#| a comment\n");
+        let carrying = plain.with_cases(&cases).unwrap();
+        assert_eq!((carrying.cases(), carrying.entries), (Some(cases), plain.entries));
     }
 
     #[test]

@@ -1,27 +1,25 @@
-//! Signed bundles of config entries and components: packing them, deciding whether to trust one, and keeping it.
+//! Signed bundles of config entries and components: their format, their store, and fetching them.
 
-mod admit;
 pub mod archive;
-mod entries;
+mod error;
 mod file;
-mod loaded;
+mod key_file;
 pub mod manifest;
-mod pack;
-mod refusal;
-mod shelf;
 mod signature;
 mod signers;
 mod source;
 mod store;
+mod update_record;
 
-pub use self::admit::{Offer, admit, verify};
+pub use self::error::{BundleError, Reason};
 pub use self::file::Bundle;
-pub use self::loaded::Loaded;
+pub(crate) use self::key_file::KeyFile;
 pub use self::manifest::{Expiry, Name};
-pub use self::pack::{Overrides, pack};
-pub use self::refusal::{Reason, Refusal};
-pub use self::shelf::{Change, Shelf};
 pub use self::signature::{NAMESPACE, Signature};
 pub use self::signers::{Fingerprint, Pin, Signer};
-pub use self::source::{Source, push};
-pub use self::store::{Active, Store};
+pub(crate) use self::source::force_push;
+pub use self::source::{BundleSource, push};
+pub use self::store::{Active, BundleStore};
+pub(crate) use self::update_record::{UpdateAttempt, UpdateRecord};
+#[doc(hidden)]
+pub use crate::released::bundle::*;

@@ -9,8 +9,8 @@ use anyhow::{Context, bail, ensure};
 use ssh_key::{Algorithm, HashAlg, LineEnding, PrivateKey, PublicKey, SshSig};
 
 use super::signers::{Fingerprint, Signer};
-use super::{Reason, Refusal};
-use crate::text;
+use super::{BundleError, Reason};
+use crate::base::text;
 
 /// Keeps a signature made for anything else, such as a git commit, from passing for a bundle's.
 pub const NAMESPACE: &str = "hookrein-bundle";
@@ -27,7 +27,7 @@ pub struct Signature {
 }
 
 impl Signature {
-    pub fn check(armoured: &[u8], manifest: &[u8]) -> Result<Self, Refusal> {
+    pub fn check(armoured: &[u8], manifest: &[u8]) -> Result<Self, BundleError> {
         let unreadable = |error| Reason::BadSignature.because(format!("a signature cannot be read: {error}"));
         let signature = SshSig::from_pem(armoured).map_err(unreadable)?;
         if signature.version() != SshSig::VERSION {
@@ -97,5 +97,5 @@ pub fn read_key_file(path: &Path) -> anyhow::Result<String> {
         .and_then(|file| file.take(MAX_KEY_FILE_BYTES + 1).read_to_string(&mut content))
         .with_context(|| format!("cannot read {}", path.display()))?;
     ensure!(content.len() as u64 <= MAX_KEY_FILE_BYTES, "{} is over {MAX_KEY_FILE_BYTES} bytes", path.display());
-    Ok(text::without_bom(&content).trim().replace("\r\n", "\n"))
+    Ok(text::decode(content.as_bytes()).trim().replace("\r\n", "\n"))
 }

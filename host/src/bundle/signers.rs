@@ -4,14 +4,12 @@ use std::collections::BTreeSet;
 use std::fmt;
 use std::path::Path;
 
-use anyhow::{anyhow, ensure};
 use serde::{Deserialize, Serialize};
 use ssh_key::public::KeyData;
 use ssh_key::{HashAlg, PublicKey};
 
-use super::signature::{Signature, read_key_file};
-use super::{Reason, Refusal};
-use crate::text;
+use super::{BundleError, KeyFile, Reason, Signature};
+use crate::base::text;
 
 /// An Ed25519 or ECDSA public key, written as a line of a `.pub` file.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -19,15 +17,9 @@ use crate::text;
 pub struct Signer(PublicKey);
 
 impl Signer {
-    /// Every key in a file that has one on each line.
+    /// The keys that may sign, of a `.pub` file or an `allowed_signers` file.
     pub fn read_all(path: &Path) -> anyhow::Result<Vec<Self>> {
-        let (content, file) = (read_key_file(path)?, path.display());
-        ensure!(!content.contains("PRIVATE KEY-----"), "{file} is a private key; name its .pub file");
-        let keys = content.lines().map(str::trim).filter(|line| !line.is_empty() && !line.starts_with('#'));
-        let signers = keys.map(|line| Self::try_from(line.to_owned()).map_err(|why| anyhow!("{file}: {why}")));
-        let signers = signers.collect::<anyhow::Result<Vec<_>>>()?;
-        ensure!(!signers.is_empty(), "{file} holds no public key");
-        Ok(signers)
+        Ok(KeyFile::read(path)?.usable()?.signers)
     }
 
     pub fn fingerprint(&self) -> Fingerprint {
@@ -147,7 +139,7 @@ impl Pin {
     }
 
     /// Signatures by other keys do no harm, which lets one file serve machines before and after a rotation.
-    pub fn check(&self, name: &str, signatures: &[Signature]) -> Result<(), Refusal> {
+    pub fn check(&self, name: &str, signatures: &[Signature]) -> Result<(), BundleError> {
         let signed: BTreeSet<_> = signatures.iter().map(Signature::by).collect();
         let counted = signed.iter().filter(|key| self.names(key) && !self.revoked.contains(key)).count();
         let needed = self.threshold.max(1);

@@ -9,9 +9,8 @@
 //! Renaming a record into place is the whole of an update, so a reader needs no lock and a crash loses nothing.
 
 use std::collections::BTreeSet;
-use std::fs::{self, DirBuilder, File, Permissions};
+use std::fs::{self, DirBuilder, File};
 use std::io::{self, Write};
-use std::os::unix::fs::{DirBuilderExt, MetadataExt, PermissionsExt};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, ensure};
@@ -20,9 +19,10 @@ use serde::{Deserialize, Serialize};
 use super::archive::MAX_BUNDLE_BYTES;
 use super::file::check_digest;
 use super::manifest::{Digest, MAX_MANIFEST_BYTES, Manifest, Name};
-use super::{Bundle, Pin, Signature, Source};
-use crate::dirs::{Dirs, MANAGED_STORE_DIR};
-use crate::disk;
+use super::{Bundle, BundleSource, Pin, Signature};
+use crate::base::dirs::{Dirs, MANAGED_STORE_DIR};
+use crate::base::disk;
+use crate::base::platform::{self, DirBuilderExt, MetadataExt};
 
 /// The version of a record. A release reads every format up to its own.
 const FORMAT: u32 = 1;
@@ -39,26 +39,26 @@ pub struct Active {
     pub signatures: Vec<Signature>,
     /// Who may sign the next version.
     pub pin: Pin,
-    pub source: Source,
+    pub source: BundleSource,
 }
 
 #[derive(Serialize, Deserialize)]
-struct Record {
+struct StoredBundle {
     format: u32,
-    source: Source,
+    source: BundleSource,
     pin: Pin,
     manifest: String,
     signatures: Vec<String>,
 }
 
 #[derive(Clone, Debug)]
-pub struct Store {
+pub struct BundleStore {
     pub folder: PathBuf,
     /// Written by root and read by everyone.
     pub is_managed: bool,
 }
 
-impl Store {
+impl BundleStore {
     pub fn user(dirs: &Dirs) -> Self {
         Self { folder: dirs.config.join("bundles"), is_managed: false }
     }
@@ -98,7 +98,7 @@ impl Store {
 
     /// As under a `sudo` that keeps `HOME`, where root's files would be closed to the store's owner.
     pub fn is_anothers(&self) -> bool {
-        self.folder.metadata().is_ok_and(|folder| folder.uid() != rustix::process::geteuid().as_raw())
+        self.folder.metadata().is_ok_and(|folder| folder.uid() != platform::user_id())
     }
 
     /// Waits for any other writer.
@@ -128,7 +128,7 @@ fn parse(bytes: &[u8], name: &Name) -> anyhow::Result<Active> {
 
     let Versioned { format } = serde_json::from_slice(bytes)?;
     ensure!(format <= FORMAT, "a later hookrein wrote it, in format {format}");
-    let Record { source, pin, manifest, signatures, .. } = serde_json::from_slice(bytes)?;
+    let StoredBundle { source, pin, manifest, signatures, .. } = serde_json::from_slice(bytes)?;
     let signatures = signatures.iter().map(|armoured| Signature::check(armoured.as_bytes(), manifest.as_bytes()));
     let signatures = signatures.collect::<Result<_, _>>()?;
     let manifest = Manifest::parse(manifest.as_bytes())?;
@@ -138,7 +138,7 @@ fn parse(bytes: &[u8], name: &Name) -> anyhow::Result<Active> {
 
 /// The sole right to change a store.
 pub struct Writer<'a> {
-    pub store: &'a Store,
+    pub store: &'a BundleStore,
     _lock: File,
 }
 
@@ -150,7 +150,7 @@ impl Writer<'_> {
     }
 
     pub fn commit(&self, active: &Active) -> anyhow::Result<()> {
-        let record = Record {
+        let record = StoredBundle {
             format: FORMAT,
             source: active.source.clone(),
             pin: active.pin.clone(),
@@ -192,7 +192,7 @@ impl Writer<'_> {
         let written = || -> io::Result<()> {
             let mut draft = tempfile::NamedTempFile::new_in(self.store.folder.join(DRAFTS))?;
             draft.write_all(bytes)?;
-            draft.as_file().set_permissions(Permissions::from_mode(self.store.mode(0o644)))?;
+            platform::set_mode(draft.as_file(), self.store.mode(0o644))?;
             draft.as_file().sync_all()?;
             draft.persist(path)?;
             // After a power cut, a record must not be there without its components.

@@ -4,12 +4,13 @@ use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 
-use crate::call::{Action, Command, Effect, Kind, TargetKind};
-use crate::runtime::Scene;
+use crate::model::attribute;
+use crate::model::{Action, Command, Effect, Kind, PolicyEvent, TargetKind};
+use crate::runtime::EvaluationContext;
 
 /// `wit/types.wit` documents each form.
 #[derive(Debug, Serialize, Deserialize)]
-pub(super) enum Trigger {
+pub(crate) enum Trigger {
     Kind(Kind),
     Action(Action),
     Program(String),
@@ -21,12 +22,15 @@ pub(super) enum Trigger {
     /// In lower case.
     Text(String),
     Guarded,
+    Event(PolicyEvent),
+    /// In lower case.
+    Changed(String),
     All(Vec<Trigger>),
     Always,
 }
 
 impl Trigger {
-    pub(super) fn parse(text: &str) -> Self {
+    pub(crate) fn parse(text: &str) -> Self {
         if text.contains(" & ") {
             return Self::All(text.split(" & ").map(Self::parse).collect());
         }
@@ -43,12 +47,23 @@ impl Trigger {
             Some(("text", part)) => Self::Text(part.to_ascii_lowercase()),
             Some(("path", "guarded")) => Self::Guarded,
             Some(("file", path)) => Self::File(path.into()),
+            Some(("event", event)) => event.parse().map_or(Self::Always, Self::Event),
+            Some(("changed", part)) => Self::Changed(part.to_ascii_lowercase()),
             _ => Self::Always,
         }
     }
 
-    pub(super) fn matches(&self, scene: &Scene) -> bool {
-        let Scene { call, request, files, .. } = scene;
+    /// The event that it is for.
+    pub(crate) fn event(&self) -> PolicyEvent {
+        match self {
+            Self::Event(event) => *event,
+            Self::All(parts) => parts.iter().map(Self::event).max().unwrap_or_default(),
+            _ => PolicyEvent::BeforeCall,
+        }
+    }
+
+    pub(super) fn matches(&self, context: &EvaluationContext) -> bool {
+        let EvaluationContext { call, request, files, .. } = context;
         match self {
             Self::Kind(kind) => call.kind == *kind,
             Self::Action(action) => call.effects.iter().any(|effect| effect.action == *action),
@@ -63,8 +78,13 @@ impl Trigger {
             Self::Text(part) => {
                 call.effects.iter().flat_map(texts).any(|text| text.to_ascii_lowercase().contains(part))
             }
-            Self::Guarded => call.effects.iter().any(|effect| may_be_guarded(effect, scene)),
-            Self::All(parts) => parts.iter().all(|part| part.matches(scene)),
+            Self::Guarded => call.effects.iter().any(|effect| may_be_guarded(effect, context)),
+            Self::Event(event) => context.details.event() == *event,
+            Self::Changed(part) => context
+                .details
+                .changed()
+                .is_none_or(|files| files.iter().any(|file| file.path.to_ascii_lowercase().contains(part))),
+            Self::All(parts) => parts.iter().all(|part| part.matches(context)),
             Self::Always => true,
         }
     }
@@ -72,7 +92,7 @@ impl Trigger {
 
 /// A command's wrappers and words, each without its folder.
 fn words(command: &Command) -> impl Iterator<Item = &str> {
-    let wrappers = command.attributes.iter().filter(|(name, _)| name == "wrapper").map(|(_, wrapper)| wrapper);
+    let wrappers = command.attributes.iter().filter(|(name, _)| name == attribute::WRAPPER).map(|(_, wrapper)| wrapper);
     wrappers.chain(&command.argv).filter_map(|word| word.rsplit('/').next())
 }
 
@@ -81,8 +101,11 @@ fn texts(effect: &Effect) -> impl Iterator<Item = &String> {
 }
 
 /// A path that is not known is empty, and so lies above every other.
-fn may_be_guarded(effect: &Effect, scene: &Scene) -> bool {
+fn may_be_guarded(effect: &Effect, context: &EvaluationContext) -> bool {
     let path = Path::new(&effect.target.resolved);
     effect.target.kind == TargetKind::Path
-        && scene.guarded_paths().iter().any(|guarded| path.starts_with(&guarded.path) || guarded.path.starts_with(path))
+        && context
+            .guarded_paths()
+            .iter()
+            .any(|guarded| path.starts_with(&guarded.path) || guarded.path.starts_with(path))
 }

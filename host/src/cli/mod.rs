@@ -2,12 +2,15 @@
 
 mod authoring;
 mod bundle;
-mod daily;
+mod fleet;
+mod init;
 mod judge;
 mod output;
 mod prereg;
 mod reference;
+mod review;
 mod setup;
+mod undo;
 
 use std::process::ExitCode;
 use std::{env, io};
@@ -16,8 +19,9 @@ use clap::{Parser, Subcommand};
 use tracing_subscriber::filter::Targets;
 use tracing_subscriber::prelude::*;
 
-use crate::config::Mistake;
-use crate::text;
+use crate::base::http::TransportError;
+use crate::base::{platform, text};
+use crate::config::ConfigError;
 
 /// A guard for coding agents: sandboxed policies that can deny, ask or add context, and never allow.
 #[derive(Parser)]
@@ -33,14 +37,20 @@ enum Command {
     Judge(judge::Command),
     #[command(flatten)]
     Setup(setup::Command),
+    /// Propose a config that fits this project
+    Init(init::InitArgs),
     #[command(flatten)]
-    Daily(daily::Command),
+    Review(review::Command),
+    /// Bring back the files that a call deleted or overwrote
+    Undo(crate::snapshot::UndoRequest),
     /// Freeze a plan or its tests, and check that they stay as registered
     #[command(subcommand)]
     Prereg(prereg::Command),
     /// Pack, sign, distribute and enforce signed bundles of policies
     #[command(subcommand)]
     Bundle(bundle::Command),
+    #[command(flatten)]
+    Fleet(fleet::Command),
     #[command(flatten)]
     Authoring(authoring::Command),
     #[command(flatten)]
@@ -49,22 +59,27 @@ enum Command {
 
 pub fn main() -> ExitCode {
     trace_if_asked();
+    platform::survive_file_size_limit();
     let words: Vec<_> = env::args_os().skip(1).collect();
     if words.first().is_some_and(|word| word == "hook") {
         judge::hook::main(&words);
     }
     let done = match Cli::parse().command {
         Command::Judge(command) => command.run(),
-        Command::Daily(command) => command.run(),
+        Command::Review(command) => command.run(),
         Command::Reference(command) => command.run(),
         Command::Setup(command) => command.run(),
+        Command::Init(args) => args.run(),
+        Command::Undo(request) => undo::run(&request),
         Command::Prereg(command) => command.run(),
         Command::Bundle(command) => command.run(),
+        Command::Fleet(command) => command.run(),
         Command::Authoring(command) => command.run(),
     };
     done.unwrap_or_else(|error| {
         let closed = |cause: &io::Error| cause.kind() == io::ErrorKind::BrokenPipe;
-        if error.chain().any(|cause| cause.downcast_ref().is_some_and(closed)) {
+        // A connection can break in the same way as an output that nobody reads on.
+        if error.chain().any(|cause| cause.downcast_ref().is_some_and(closed)) && !error.is::<TransportError>() {
             return ExitCode::SUCCESS;
         }
         print_error(&error);
@@ -73,7 +88,7 @@ pub fn main() -> ExitCode {
 }
 
 fn print_error(error: &anyhow::Error) {
-    match error.downcast_ref::<Mistake>() {
+    match error.downcast_ref::<ConfigError>() {
         Some(mistake) => anstream::eprintln!("{}", mistake.render()),
         None => anstream::eprintln!("error: {}", text::printable(&format!("{error:#}"))),
     }

@@ -5,9 +5,10 @@ use std::io::{self, Write};
 
 use anstyle::{AnsiColor, Style};
 
+use crate::base::text;
+pub(crate) use crate::base::text::count;
 use crate::log::Row;
-use crate::text;
-use crate::verdict::Standing;
+use crate::verdict::Enforcement;
 
 pub const WIDTH: usize = 80;
 
@@ -45,7 +46,7 @@ pub fn line(out: &mut impl Write, lead: &str, said: &str) -> io::Result<()> {
 pub fn findings(out: &mut impl Write, row: &Row) -> io::Result<()> {
     for (standing, finding) in row.all_findings() {
         let aside =
-            if standing == Standing::Enforced { String::new() } else { format!("({standing} {}) ", finding.level) };
+            if standing == Enforcement::Enforced { String::new() } else { format!("({standing} {}) ", finding.level) };
         paragraph(out, "  ", &format!("{aside}{}", finding.line()))?;
     }
     row.faults.iter().try_for_each(|fault| paragraph(out, "  ", &fault.line()))
@@ -59,11 +60,6 @@ pub fn json(out: &mut impl Write, value: &impl serde::Serialize) -> io::Result<(
     }
     let escaped = json.chars().map(|c| if text::steers(c) { format!("\\u{:04x}", u32::from(c)) } else { c.into() });
     writeln!(out, "{}", escaped.collect::<String>())
-}
-
-/// "1 call", "2 calls".
-pub fn count(number: usize, noun: &str) -> String {
-    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
 }
 
 /// The start of a SHA-256, which is enough to tell components apart.

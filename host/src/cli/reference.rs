@@ -8,8 +8,8 @@ use anyhow::{Context, Result};
 use clap::CommandFactory;
 
 use super::Cli;
-use crate::config;
-use crate::dirs::Dirs;
+use crate::base::dirs::Dirs;
+use crate::chain;
 
 #[derive(clap::Subcommand)]
 pub enum Command {
@@ -24,7 +24,7 @@ pub enum Command {
 impl Command {
     pub fn run(self) -> Result<ExitCode> {
         match self {
-            Self::Schema => writeln!(io::stdout(), "{:#}", config::schema(&Dirs::from_env())?)?,
+            Self::Schema => writeln!(io::stdout(), "{:#}", chain::schema(&Dirs::from_env())?)?,
             Self::Completions { shell } => {
                 // The generator panics on a closed pipe.
                 let mut script = Vec::new();

@@ -11,19 +11,21 @@ use serde::de::{Deserializer, MapAccess, SeqAccess, Visitor};
 use serde_json::Value;
 use serde_json::value::RawValue;
 
+use crate::base::text;
+
 /// An object whose values are parsed only when asked for. Of two equal keys the last holds, as in JavaScript.
 #[derive(Debug, Default)]
-pub struct Object<'a>(Vec<(Key<'a>, &'a RawValue)>);
+pub struct JsonObject<'a>(Vec<(Key<'a>, &'a RawValue)>);
 
 #[derive(Debug, Deserialize)]
 #[serde(transparent)]
 struct Key<'a>(#[serde(borrow)] Cow<'a, str>);
 
-impl<'de: 'a, 'a> Deserialize<'de> for Object<'a> {
+impl<'de: 'a, 'a> Deserialize<'de> for JsonObject<'a> {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        struct Fields;
-        impl<'de> Visitor<'de> for Fields {
-            type Value = Object<'de>;
+        struct ObjectVisitor;
+        impl<'de> Visitor<'de> for ObjectVisitor {
+            type Value = JsonObject<'de>;
 
             fn expecting(&self, out: &mut fmt::Formatter) -> fmt::Result {
                 out.write_str("an object")
@@ -34,22 +36,22 @@ impl<'de: 'a, 'a> Deserialize<'de> for Object<'a> {
                 while let Some(field) = map.next_entry()? {
                     fields.push(field);
                 }
-                Ok(Object(fields))
+                Ok(JsonObject(fields))
             }
         }
-        deserializer.deserialize_map(Fields)
+        deserializer.deserialize_map(ObjectVisitor)
     }
 }
 
 /// A string, or the texts of a list of blocks. It is decoded in the pass that finds it, as results are most of a
 /// transcript.
 #[derive(Default)]
-pub struct Text(pub String);
+pub struct ContentText(pub String);
 
-impl<'de> Deserialize<'de> for Text {
+impl<'de> Deserialize<'de> for ContentText {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        struct Either;
-        impl<'de> Visitor<'de> for Either {
+        struct ContentVisitor;
+        impl<'de> Visitor<'de> for ContentVisitor {
             type Value = String;
 
             fn expecting(&self, out: &mut fmt::Formatter) -> fmt::Result {
@@ -63,7 +65,7 @@ impl<'de> Deserialize<'de> for Text {
             fn visit_seq<A: SeqAccess<'de>>(self, mut list: A) -> Result<String, A::Error> {
                 let mut texts = Vec::new();
                 while let Some(item) = list.next_element::<&RawValue>()? {
-                    let block = Object::of(item.get());
+                    let block = JsonObject::of(item.get());
                     let text = block.text("text").or_else(|| block.object("resource").text("text"));
                     texts.extend(text.or_else(|| serde_json::from_str(item.get()).ok()));
                 }
@@ -74,11 +76,11 @@ impl<'de> Deserialize<'de> for Text {
                 Ok(Value::deserialize(MapAccessDeserializer::new(map))?.to_string())
             }
         }
-        deserializer.deserialize_any(Either).map(Self)
+        deserializer.deserialize_any(ContentVisitor).map(Self)
     }
 }
 
-impl<'a> Object<'a> {
+impl<'a> JsonObject<'a> {
     /// Empty if the text is no object.
     pub fn of(json: &'a str) -> Self {
         serde_json::from_str(json).unwrap_or_default()
@@ -95,6 +97,20 @@ impl<'a> Object<'a> {
 
     pub fn text(&self, key: &str) -> Option<String> {
         self.get(key)
+    }
+
+    pub fn has(&self, key: &str) -> bool {
+        self.raw(key).is_some()
+    }
+
+    /// The first of these fields that is a string.
+    pub fn any_text(&self, keys: &[&str]) -> Option<String> {
+        keys.iter().find_map(|key| self.text(key))
+    }
+
+    /// A list of strings, or one string.
+    pub fn texts(&self, key: &str) -> Vec<String> {
+        self.get(key).unwrap_or_else(|| self.text(key).into_iter().collect())
     }
 
     /// Whether the field is this string, which has no character that JSON escapes.
@@ -121,31 +137,32 @@ impl<'a> Object<'a> {
     }
 }
 
-/// Hands a transcript's row to `read` as text that parses if the row is JSON in any client's eyes.
-pub fn with_row(row: &[u8], read: impl FnOnce(&str)) {
-    // Checking is ten times quicker than the lossy conversion.
-    let row = str::from_utf8(row).map_or_else(|_| String::from_utf8_lossy(row), Cow::Borrowed);
-    read(&well_formed(crate::text::without_bom(&row)));
+/// A payload or a transcript's row as text that parses if any client would take it for JSON.
+pub fn decode(bytes: &[u8]) -> Cow<'_, str> {
+    match text::decode(bytes) {
+        Cow::Borrowed(json) => well_formed(json),
+        Cow::Owned(json) => well_formed(&json).into_owned().into(),
+    }
 }
 
 /// The objects in a list.
-pub fn objects(json: &str) -> Vec<Object<'_>> {
+pub fn objects(json: &str) -> Vec<JsonObject<'_>> {
     let items: Vec<&RawValue> = serde_json::from_str(json).unwrap_or_default();
-    items.into_iter().map(|item| Object::of(item.get())).collect()
+    items.into_iter().map(|item| JsonObject::of(item.get())).collect()
 }
 
 /// The text of a string, or of a list of blocks that each may have a `text`. Anything else stays JSON.
 pub fn text_of(json: &str) -> String {
-    serde_json::from_str(json).map_or_else(|_| json.to_owned(), |Text(text)| text)
+    serde_json::from_str(json).map_or_else(|_| json.to_owned(), |ContentText(text)| text)
 }
 
 /// Replaces each escaped half of a surrogate pair that stands alone with U+FFFD, which is what a JavaScript client
 /// hands to the system for it. Such a half is legal JSON, but no Rust string can hold it.
-pub fn well_formed(json: &str) -> Cow<'_, str> {
+fn well_formed(json: &str) -> Cow<'_, str> {
     static ESCAPE: LazyLock<Finder> = LazyLock::new(|| Finder::new(b"\\u"));
     let bytes = json.as_bytes();
     let unit_at = |at: usize| u16::from_str_radix(json.get(at..at + 6)?.strip_prefix("\\u")?, 16).ok();
-    let mut mended = Cow::Borrowed(json);
+    let mut replaced = Cow::Borrowed(json);
     let mut pair_end = 0;
     for at in ESCAPE.find_iter(bytes) {
         let Some(unit @ 0xd800..=0xdfff) = unit_at(at) else { continue };
@@ -156,10 +173,10 @@ pub fn well_formed(json: &str) -> Cow<'_, str> {
         if unit < 0xdc00 && matches!(unit_at(at + 6), Some(0xdc00..=0xdfff)) {
             pair_end = at + 12;
         } else {
-            mended.to_mut().replace_range(at..at + 6, "\\ufffd");
+            replaced.to_mut().replace_range(at..at + 6, "\\ufffd");
         }
     }
-    mended
+    replaced
 }
 
 #[cfg(test)]
@@ -182,7 +199,7 @@ mod tests {
     fn an_odd_field_leaves_the_others_readable() {
         let json =
             format!(r#"{{"deep": {}{}, "a": "first", "n": 1, "\u0061": "last"}}"#, "[".repeat(9999), "]".repeat(9999));
-        let object = Object::of(&json);
+        let object = JsonObject::of(&json);
         assert_eq!((object.text("a").as_deref(), object.text("n")), (Some("last"), None));
     }
 }

@@ -5,24 +5,32 @@ use std::collections::{BTreeMap, BTreeSet};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
+use super::{Condition, OneOrMany, Pinned, UndoSettings, WrittenPinned};
+use crate::base::vocabulary;
 use crate::bundle::{Fingerprint, Name};
-use crate::managed::{Pinned, WrittenPinned};
-use crate::runtime::{Limits, Need};
-use crate::verdict::Level;
-use crate::vocabulary;
+use crate::model::OnFault;
+use crate::model::{Level, Limits, Need, ProgramEntry, TargetClasses};
 
 /// hookrein's configuration.
 #[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct ConfigFile {
+    /// Managed config and bundles only: with `shadow`, all that the file brings is only logged.
+    pub mode: Option<Mode>,
     /// A preset of levels for every rule.
     pub profile: Option<Profile>,
-    /// The least that happens when anything goes wrong.
+    /// What happens to a call that cannot be judged, unless a policy's own `on_fault` is stricter.
     pub on_fault: Option<OnFault>,
     /// Commands that run the rest of their line, such as "doppler run --".
     pub wrappers: Vec<String>,
+    /// What is saved before a call, for `hookrein undo`.
+    pub undo: UndoSettings,
+    /// In-house programs, and what they read, change and destroy.
+    pub program: Vec<ProgramEntry>,
+    /// Globs that say which databases, clusters and accounts are production, local or for tests.
+    pub targets: TargetClasses,
     /// Policies by name. A built-in's name configures that built-in.
-    pub policy: BTreeMap<String, Entry>,
+    pub policy: BTreeMap<String, PolicyEntry>,
     /// House rules, for the `rules` policy.
     #[schemars(with = "Vec<serde_json::Map<String, serde_json::Value>>")]
     pub rule: Vec<toml::Table>,
@@ -39,7 +47,8 @@ pub struct ConfigFile {
 /// One policy.
 #[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
-pub struct Entry {
+#[schemars(rename = "Entry")]
+pub struct PolicyEntry {
     /// A `.wasm` file, relative to this file, or a built-in's name. If left out, the built-in with the entry's name.
     pub source: Option<String>,
     /// The policy's own settings.
@@ -48,6 +57,10 @@ pub struct Entry {
     /// A level for any of its rules.
     pub levels: BTreeMap<String, Setting>,
     pub mode: Option<Mode>,
+    /// Where the entry applies. Elsewhere it is as if it were not written.
+    pub when: OneOrMany<Condition>,
+    /// Exceptions to the policy, or to some of its rules.
+    pub unless: OneOrMany<Condition>,
     /// What happens to a call that it cannot judge.
     pub on_fault: Option<OnFault>,
     /// What it may not read, even if it asks.
@@ -73,29 +86,17 @@ vocabulary! {
 }
 
 vocabulary! {
-    pub enum OnFault {
-        Warn = "warn",
-        Ask = "ask",
-        Deny = "deny",
-    }
-}
-
-impl OnFault {
-    pub fn level(self) -> Option<Level> {
-        match self {
-            Self::Warn => None,
-            Self::Ask => Some(Level::Ask),
-            Self::Deny => Some(Level::Deny),
-        }
-    }
-}
-
-vocabulary! {
     pub enum Setting {
         Off = "off",
         Context = "context",
         Ask = "ask",
         Deny = "deny",
+    }
+}
+
+impl ConfigFile {
+    pub(crate) fn is_shadow(&self) -> bool {
+        self.mode == Some(Mode::Shadow)
     }
 }
 

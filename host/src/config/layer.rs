@@ -1,22 +1,34 @@
-//! Reads each layer's file, or its last good version if it no longer parses.
+//! Reads each layer's file. If it has an error, its last good version stands in, or else the part of it that has none.
 
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
-use super::{ConfigFile, Document, Mistake, OnFault, bundles, trust};
-use crate::dirs::{Dirs, MANAGED_CONFIG_DIR, MANAGED_STORE_DIR, PROJECT_DIR};
-use crate::disk::{self, Watched};
-use crate::verdict::Fault;
-use crate::{managed, vocabulary};
+use super::parse::{parse_partly, parse_whole};
+use super::{ConfigError, ConfigFile, Document, bundles, trust};
+use crate::base::dirs::{Dirs, MANAGED_CONFIG_DIR, MANAGED_STORE_DIR, PROJECT_DIR};
+use crate::base::disk::{self, Watched};
+use crate::base::{places, project, vocabulary};
+use crate::git;
+use crate::model::{Fault, OnFault};
 
 const FILE_NAME: &str = "config.toml";
 
-/// Entries in one file. Loading more could outlast a hook call's deadline, and so weaken the other layers.
-const ENTRY_LIMIT: usize = 100;
-
 pub fn managed_file() -> PathBuf {
     Path::new(MANAGED_CONFIG_DIR).join(FILE_NAME)
+}
+
+/// Whether this machine has a managed config, even one that cannot be read.
+pub(crate) fn is_managed() -> bool {
+    let folder = Path::new(MANAGED_CONFIG_DIR);
+    let is_absent = |path: &Path| path.symlink_metadata().is_err_and(|error| disk::is_absent(&error));
+    !is_absent(folder) && (!is_absent(&managed_file()) || !folder.exists())
+}
+
+/// Whether it has a managed config that is not in shadow mode. This reads the file.
+pub(crate) fn is_enforcing() -> bool {
+    is_managed() && !super::Controls::of(&LoadedLayers::managed_file_alone()).is_shadow
 }
 
 pub fn user_file(dirs: &Dirs) -> PathBuf {
@@ -24,7 +36,7 @@ pub fn user_file(dirs: &Dirs) -> PathBuf {
 }
 
 pub fn project_file(root: &Path) -> PathBuf {
-    root.join(PROJECT_DIR).join(FILE_NAME)
+    project::config_file(root)
 }
 
 vocabulary! {
@@ -56,14 +68,16 @@ pub struct Layer {
     pub trusted: bool,
     /// Where the last good version of the file is kept.
     pub last_good: Option<PathBuf>,
+    /// What its paths are relative to, for a config above the project's root.
+    pub root: Option<PathBuf>,
 }
 
 /// The layers in force, and what was met on the way to them.
 #[derive(Debug, Default)]
-pub struct Reading {
+pub struct LoadedLayers {
     pub layers: Vec<Layer>,
     /// Each with whether a last good version took the file's place.
-    pub mistakes: Vec<(Mistake, bool)>,
+    pub mistakes: Vec<(ConfigError, bool)>,
     /// What a file that does not parse seems to ask for.
     pub salvaged_on_fault: Option<OnFault>,
     /// Other trouble, such as a bundle that cannot be read.
@@ -74,58 +88,117 @@ pub struct Reading {
     pub watched: Watched,
 }
 
-impl Reading {
+impl LoadedLayers {
     /// The administrator's file and the bundles that it requires.
     pub fn managed() -> Self {
-        let mut reading = Self::managed_file_alone();
-        bundles::add_required(&mut reading);
-        reading
+        let mut loaded = Self::managed_file_alone();
+        bundles::add_required(&mut loaded);
+        loaded
     }
 
     pub fn managed_file_alone() -> Self {
-        let mut reading = Self::default();
-        reading.read(LayerKind::Managed, &managed_file(), Some(Path::new(MANAGED_STORE_DIR)));
-        reading
+        let mut loaded = Self::default();
+        loaded.read(LayerKind::Managed, &managed_file(), Some(Path::new(MANAGED_STORE_DIR)));
+        loaded
     }
 
     /// The person's bundles, their own file or the one given in its place, and the project's.
     pub fn personal(dirs: &Dirs, root: &Path, in_place_of_user: Option<&Path>) -> Self {
-        let mut reading = Self::default();
-        bundles::add_personal(&mut reading, dirs);
+        let mut loaded = Self::default();
+        bundles::add_personal(&mut loaded, dirs);
         match in_place_of_user {
-            Some(path) => reading.read(LayerKind::User, path, None),
-            None => reading.read(LayerKind::User, &user_file(dirs), Some(&dirs.state)),
+            Some(path) => loaded.read(LayerKind::User, path, None),
+            None => loaded.read(LayerKind::User, &user_file(dirs), Some(&dirs.state)),
         }
-        reading.read(LayerKind::Project, &project_file(root), Some(&dirs.state));
-        reading.check_trust(dirs);
-        reading
+        loaded.read_project(dirs, root);
+        loaded.check_trust(dirs);
+        loaded
+    }
+
+    /// The config of each folder from the top of the repository down to the root.
+    fn read_project(&mut self, dirs: &Dirs, root: &Path) {
+        for folder in project::config_folders(root) {
+            let mut file = project_file(folder);
+            let is_absent = file.symlink_metadata().is_err();
+            let left_out = is_absent.then(|| self.read_left_out(dirs, &file)).flatten();
+            // A config that is not committed is missing from a new worktree.
+            if let Some(main) = project::main_worktree(folder).filter(|_| is_absent && left_out.is_none()) {
+                self.watched.add(&file);
+                file = project_file(&main);
+            }
+            let first_new = self.layers.len();
+            let read = || left_out.map_or_else(|| Document::read(&file), |document| document.map(Some));
+            self.add(LayerKind::Project, &file, Some(&dirs.state), read);
+            if let Some(layer) = self.layers.get_mut(first_new).filter(|_| folder != root) {
+                layer.root = Some(folder.into());
+            }
+        }
+    }
+
+    /// A sparse checkout mostly leaves out the config's folder, and the config then comes from git.
+    fn read_left_out(&mut self, dirs: &Dirs, file: &Path) -> Option<Result<Document, ConfigError>> {
+        let folder = file.parent()?;
+        let advice = format!("Run `git sparse-checkout add {PROJECT_DIR}` in {}.", folder.parent()?.display());
+        let mut files = git::left_out_files(folder, &dirs.home, &mut self.watched).unwrap_or_else(|error| {
+            self.notices
+                .push((0, format!("This sparse checkout may leave out the project's config: {error}. {advice}")));
+            BTreeMap::new()
+        });
+        let config = files.remove(file);
+        if let Some(name) =
+            files.keys().filter_map(|path| path.file_name()?.to_str()).find(|name| places::is_lock_file(name))
+        {
+            self.notices.push((
+                0,
+                format!("This sparse checkout leaves out {PROJECT_DIR}/{name}, so it is not in force. {advice}"),
+            ));
+        }
+        Some(Document::from_bytes(file, &config?))
     }
 
     fn read(&mut self, kind: LayerKind, path: &Path, store: Option<&Path>) {
+        self.add(kind, path, store, || Document::read(path));
+    }
+
+    fn add(
+        &mut self,
+        kind: LayerKind,
+        path: &Path,
+        store: Option<&Path>,
+        read: impl FnOnce() -> Result<Option<Document>, ConfigError>,
+    ) {
         self.watched.add(path);
         let name = disk::sha256(path.as_os_str().as_encoded_bytes());
-        let last_good = store.map(|store| store.join("last-good").join(format!("{name}.toml")));
-        let (document, file) = (Document::new(path, ""), ConfigFile::default());
-        let mut layer = Layer { kind, bundle: None, document, file, trusted: kind != LayerKind::Project, last_good };
-        let parsed = match Document::read(path) {
+        let mut layer = Layer {
+            document: Document::new(path, ""),
+            trusted: kind != LayerKind::Project,
+            last_good: store.map(|store| store.join("last-good").join(format!("{name}.toml"))),
+            ..Layer::unwritten(kind, ConfigFile::default())
+        };
+        let parsed = match read() {
             Ok(None) => return layer.forget(),
             Ok(Some(document)) => {
                 layer.document = document;
-                managed::parse_config(kind, &layer.document).and_then(|file| within_limit(file, &layer.document))
+                parse_whole(kind, &layer.document)
             }
-            Err(mistake) => Err(mistake),
+            Err(error) => Err(error),
         };
         match parsed {
             Ok(file) => self.layers.push(Layer { file, ..layer }),
-            Err(mistake) => {
-                let restored = layer.restore();
-                self.mistakes.push((mistake, restored));
-                if restored {
-                    self.layers.push(layer);
-                } else {
-                    let asked = layer.document.salvage("on_fault").and_then(|word| word.parse().ok());
-                    self.salvaged_on_fault = self.salvaged_on_fault.max(asked);
-                }
+            Err(error) if layer.restore() => {
+                self.mistakes.push((error, true));
+                self.layers.push(layer);
+            }
+            Err(error) if layer.document.text.is_empty() => self.mistakes.push((error, false)),
+            Err(_) => {
+                let is_shadow =
+                    kind == LayerKind::Managed && layer.document.salvage("mode").as_deref() == Some("shadow");
+                let asked =
+                    layer.document.salvage("on_fault").filter(|_| !is_shadow).and_then(|word| word.parse().ok());
+                self.salvaged_on_fault = self.salvaged_on_fault.max(asked);
+                let (file, errors) = parse_partly(kind, &mut layer.document);
+                self.mistakes.extend(errors.into_iter().map(|error| (error, false)));
+                self.layers.extend(file.map(|file| Layer { file, ..layer }));
             }
         }
     }
@@ -140,7 +213,11 @@ impl Reading {
 impl Layer {
     /// Entries that no file holds: the defaults, or those named on a command line.
     pub fn unwritten(kind: LayerKind, file: ConfigFile) -> Self {
-        Self { kind, bundle: None, document: Document::default(), file, trusted: true, last_good: None }
+        Self { kind, bundle: None, document: Document::default(), file, trusted: true, last_good: None, root: None }
+    }
+
+    pub(crate) fn is_managed_file(&self) -> bool {
+        self.kind == LayerKind::Managed && self.bundle.is_none()
     }
 
     /// Goes back to the file's last good version, if there is another one.
@@ -167,11 +244,4 @@ impl Layer {
             let _ = std::fs::remove_file(path);
         }
     }
-}
-
-fn within_limit(file: ConfigFile, document: &Document) -> Result<ConfigFile, Mistake> {
-    if file.policy.len() > ENTRY_LIMIT {
-        return Err(document.mistake(&["policy"], format!("a file may have at most {ENTRY_LIMIT} policies")));
-    }
-    Ok(file)
 }

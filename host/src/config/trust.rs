@@ -6,15 +6,16 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
-use super::Layer;
-use crate::chain::Source;
-use crate::dirs::Dirs;
-use crate::disk::{self, Watched};
+use super::{ComponentSource, Layer};
+use crate::base::dirs::Dirs;
+use crate::base::disk::{self, Watched};
+#[doc(hidden)]
+pub use crate::released::config::trust::*;
 
 const FORMAT: u32 = 1;
 
 #[derive(Debug, PartialEq, Serialize, Deserialize)]
-pub struct Record {
+pub struct TrustRecord {
     format: u32,
     file: String,
     /// Of the text with LF line ends, which a checkout may change.
@@ -23,18 +24,18 @@ pub struct Record {
     pub components: BTreeMap<String, Option<String>>,
 }
 
-impl Record {
+impl TrustRecord {
     /// What trusting this layer would cover now.
     pub fn of(layer: &Layer, watched: &mut Watched) -> Self {
         let mut components = BTreeMap::new();
         for (name, entry) in &layer.file.policy {
-            let source = Source::of(name, entry, &layer.document.path);
-            if let Source::File(path) = &source {
+            let source = ComponentSource::of(name, entry, &layer.document.path);
+            if let ComponentSource::File(path) = &source {
                 watched.add(path);
                 components.insert(name.clone(), source.read().ok().map(|component| component.digest));
             }
         }
-        let sha256 = disk::sha256(layer.document.text.replace("\r\n", "\n").as_bytes());
+        let sha256 = text_digest(layer);
         Self { format: FORMAT, file: layer.document.path.to_string_lossy().into_owned(), sha256, components }
     }
 
@@ -46,8 +47,13 @@ impl Record {
 pub fn covers(dirs: &Dirs, layer: &Layer, watched: &mut Watched) -> bool {
     let path = path_for(dirs, &layer.document.path);
     watched.add(&path);
-    let stored = std::fs::read(path).ok().and_then(|bytes| serde_json::from_slice::<Record>(&bytes).ok());
-    stored.is_some_and(|stored| stored == Record::of(layer, watched))
+    let stored = std::fs::read(path).ok().and_then(|bytes| serde_json::from_slice::<TrustRecord>(&bytes).ok());
+    // The text first, so that a file which is not trusted cannot have large files hashed.
+    stored.is_some_and(|stored| stored.sha256 == text_digest(layer) && stored == TrustRecord::of(layer, watched))
+}
+
+fn text_digest(layer: &Layer) -> String {
+    disk::sha256(layer.document.text.replace("\r\n", "\n").as_bytes())
 }
 
 /// Whether there was anything to revoke.

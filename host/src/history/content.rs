@@ -1,27 +1,28 @@
 //! An event's text, request and effects, from wherever they are kept.
 
-use std::os::unix::fs::FileExt;
 use std::path::Path;
 
-use super::event::{Event, KeptRequest, KeptText, Row};
-use super::journal::{Stored, Trouble};
+use super::event::{Event, KeptRequest, KeptText, RowLocation};
+use super::journal::{JournalError, Stored};
 use super::merge::within_limit;
-use super::store::Store;
-use super::{Entry, feed, key};
-use crate::call::{self, Call, Request};
-use crate::client::Reader;
-use crate::disk;
+use super::store::EventStore;
+use super::{feed, key};
+use crate::base::disk;
+use crate::base::platform::FileExt;
+use crate::client::ReaderState;
+use crate::effects;
+use crate::model::{Call, HistoryEntry, Request};
 
-impl Store {
+impl EventStore {
     /// Empty for a call with no result yet.
     pub fn text(&self, event: &Event) -> Stored<String> {
         match event.text {
             None => Ok(String::new()),
             Some(KeptText::Here(span)) => {
-                String::from_utf8(self.journal.read(span)?.into_owned()).map_err(|_| Trouble::Damaged)
+                String::from_utf8(self.journal.read(span)?.into_owned()).map_err(|_| JournalError::Damaged)
             }
             Some(KeptText::There(row)) => self.find_in(row, |entry| match entry {
-                Entry::Result { id, result } if id == event.id => Some(within_limit(&result.text).into_owned())
+                HistoryEntry::Result { id, result } if id == event.id => Some(within_limit(&result.text).into_owned())
                     .filter(|text| key::digest(text) == event.result_digest),
                 _ => None,
             }),
@@ -34,7 +35,7 @@ impl Store {
             None | Some(KeptRequest::TooLarge) => Ok(None),
             Some(KeptRequest::Here(span)) => self.journal.get(*span).map(Some),
             Some(KeptRequest::There { row, cwd }) => self.find_in(*row, |entry| match entry {
-                Entry::Call(request) if request.id == event.id => {
+                HistoryEntry::Call(request) if request.id == event.id => {
                     Some(Some(Request { cwd: cwd.clone(), time: event.time, agent: event.agent.clone(), ..request }))
                 }
                 _ => None,
@@ -48,13 +49,13 @@ impl Store {
         let call = match event.call {
             Some(span) => self.journal.get(span)?,
             None => match self.request(event)? {
-                Some(request) => call::understand(&request, &self.site),
+                Some(request) => effects::understand(&request, &self.environment),
                 None => Call {
                     id: String::new(),
                     kind,
                     tool: event.tool.clone(),
-                    cwd: self.site.root.clone(),
-                    root: self.site.root.clone(),
+                    cwd: self.environment.root.clone(),
+                    root: self.environment.root.clone(),
                     time: event.time,
                     commands: Vec::new(),
                     effects: Vec::new(),
@@ -82,16 +83,16 @@ impl Store {
         Ok(())
     }
 
-    fn find_in<T>(&self, row: Row, pick: impl FnMut(Entry) -> Option<T>) -> Stored<T> {
+    fn find_in<T>(&self, row: RowLocation, pick: impl FnMut(HistoryEntry) -> Option<T>) -> Stored<T> {
         let cursor = self.cursor(row.transcript)?;
         let path = Path::new(&cursor.path);
         let (file, _) =
-            disk::open_regular(path).map_err(|error| Trouble::Unreadable(feed::unreadable(path, &error)))?;
+            disk::open_regular(path).map_err(|error| JournalError::Unreadable(feed::unreadable(path, &error)))?;
         let mut line = vec![0; row.span.len as usize];
-        file.read_exact_at(&mut line, row.span.at).map_err(|_| Trouble::Damaged)?;
-        let mut reader = Reader { agent: cursor.reader.agent, cwd: cursor.reader.cwd, ..Reader::default() };
+        file.read_exact_at(&mut line, row.span.at).map_err(|_| JournalError::Damaged)?;
+        let mut state = ReaderState { agent: cursor.state.agent, cwd: cursor.state.cwd, ..ReaderState::default() };
         let mut entries = Vec::new();
-        self.client.ok_or(Trouble::Damaged)?.read_row(&line, &mut reader, &mut entries);
-        entries.into_iter().find_map(pick).ok_or(Trouble::Damaged)
+        self.reader.ok_or(JournalError::Damaged)?.read_row(&line, &mut state, &mut entries);
+        entries.into_iter().find_map(pick).ok_or(JournalError::Damaged)
     }
 }

@@ -3,8 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::journal::Span;
-use super::{Outcome, PastFinding};
-use crate::call::{Agent, Attributes, Kind};
+use crate::model::{Agent, Attributes, CallOutcome, Kind, PastFinding, attribute};
 
 /// `wit/history.wit` documents the public fields.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -17,11 +16,11 @@ pub struct Event {
     pub time: u64,
     pub human: bool,
     pub tool: String,
-    pub outcome: Outcome,
+    pub outcome: CallOutcome,
     pub input_digest: u64,
     pub result_digest: u64,
     pub findings: Vec<PastFinding>,
-    pub(super) likeness: u64,
+    pub(super) request_digest: u64,
     pub(super) spawn: Option<String>,
     pub(super) parent: Option<String>,
     /// The hook has decided on it.
@@ -35,12 +34,12 @@ pub struct Event {
     /// The prompt or the result.
     pub(super) text: Option<KeptText>,
     /// For a prompt: where it stands.
-    pub(super) source: Option<Row>,
+    pub(super) source: Option<RowLocation>,
 }
 
 /// A line of a transcript. Large texts are not copied, but read from there again.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
-pub struct Row {
+pub struct RowLocation {
     pub transcript: u32,
     pub span: Span,
 }
@@ -48,13 +47,13 @@ pub struct Row {
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub enum KeptText {
     Here(Span),
-    There(Row),
+    There(RowLocation),
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub enum KeptRequest {
     Here(Span),
-    There { row: Row, cwd: String },
+    There { row: RowLocation, cwd: String },
     TooLarge,
 }
 
@@ -68,11 +67,11 @@ impl Event {
             time: 0,
             human: false,
             tool: String::new(),
-            outcome: Outcome::Pending,
+            outcome: CallOutcome::Pending,
             input_digest: 0,
             result_digest: 0,
             findings: Vec::new(),
-            likeness: 0,
+            request_digest: 0,
             spawn: None,
             parent: None,
             judged: false,
@@ -96,14 +95,18 @@ impl Event {
 
     pub fn attributes(&self) -> Attributes {
         let agent_kind = Some(&self.agent.kind).filter(|kind| !kind.is_empty());
-        let all = [("agent-kind", agent_kind), ("spawn", self.spawn.as_ref()), ("parent", self.parent.as_ref())];
+        let all = [
+            (attribute::AGENT_KIND, agent_kind),
+            (attribute::SPAWN, self.spawn.as_ref()),
+            (attribute::PARENT, self.parent.as_ref()),
+        ];
         all.into_iter().filter_map(|(name, value)| Some((name.to_owned(), value?.clone()))).collect()
     }
 
     /// Bytes that are read to recall the call.
     pub(super) fn call_size(&self) -> usize {
         let request = match &self.request {
-            Some(KeptRequest::Here(span) | KeptRequest::There { row: Row { span, .. }, .. }) => span.len,
+            Some(KeptRequest::Here(span) | KeptRequest::There { row: RowLocation { span, .. }, .. }) => span.len,
             Some(KeptRequest::TooLarge) | None => 0,
         };
         request.max(self.call.map_or(0, |span| span.len)) as usize

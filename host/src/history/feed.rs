@@ -8,19 +8,19 @@ use std::path::Path;
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64;
 
-use super::event::Row;
-use super::journal::{Span, Stored, Trouble, encode};
-use super::rows::{Cursor, Rows, Stop};
-use super::store::Store;
-use crate::client::{Client, Reader, Transcript};
-use crate::disk::Stamp;
+use super::event::RowLocation;
+use super::journal::{JournalError, Span, Stored, encode};
+use super::rows::{Cursor, ReadError, RowStream};
+use super::store::EventStore;
+use crate::base::disk::Stamp;
+use crate::client::{ReaderState, Transcript, TranscriptReader};
 
 /// Bytes of transcript between commits. It bounds memory, and what is lost if the hook is killed.
-const COMMIT_EVERY: u64 = 8 << 20;
+const COMMIT_BYTES: u64 = 8 << 20;
 
 /// What the head holds of a transcript: enough to see that it has not changed.
 #[derive(Clone, Copy, Serialize, Deserialize)]
-pub struct Mark {
+pub struct ReadProgress {
     #[serde(with = "postcard::fixint::le")]
     path: u64,
     /// The digest of the file's metadata when it was read to its end.
@@ -29,27 +29,27 @@ pub struct Mark {
 }
 
 #[derive(Default)]
-pub struct Fed {
+pub struct CatchUp {
     /// A transcript no longer holds what was read from it.
     pub replaced: bool,
     pub unreadable: Option<String>,
 }
 
-struct Stream {
+struct OpenTranscript {
     transcript: u32,
     stamp: u64,
-    rows: Rows,
+    rows: RowStream,
 }
 
-impl Store {
+impl EventStore {
     /// Reads what is new. Rows from several files are taken in the order of their times.
-    pub fn catch_up(&mut self, client: &dyn Client, transcripts: &[Transcript]) -> Stored<Fed> {
-        let (mut fed, mut streams, mut buffer) = (Fed::default(), Vec::new(), Vec::new());
+    pub fn catch_up(&mut self, reader: &dyn TranscriptReader, transcripts: &[Transcript]) -> Stored<CatchUp> {
+        let (mut result, mut streams, mut buffer) = (CatchUp::default(), Vec::new(), Vec::new());
         for transcript in transcripts {
             match std::fs::metadata(&transcript.path) {
                 Ok(metadata) => streams.extend(self.stream(transcript, &metadata)?),
                 Err(error) if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => {}
-                Err(error) => fed.unreadable = Some(unreadable(&transcript.path, &error)),
+                Err(error) => result.unreadable = Some(unreadable(&transcript.path, &error)),
             }
         }
         let mut turns: BinaryHeap<_> = (0..streams.len()).map(|place| Reverse((0, place))).collect();
@@ -57,67 +57,70 @@ impl Store {
         while let Some(Reverse((_, place))) = turns.pop() {
             let Some(stream) = streams.get_mut(place) else { continue };
             if let Some(parsed) = stream.rows.ready.pop_front() {
-                let row = Row { transcript: stream.transcript, span: parsed.span };
+                let row = RowLocation { transcript: stream.transcript, span: parsed.span };
                 parsed.entries.iter().try_for_each(|entry| self.ingest(entry, Some(row)))?;
                 uncommitted += u64::from(parsed.span.len);
             }
-            if stream.rows.ready.is_empty() && uncommitted >= COMMIT_EVERY {
+            if stream.rows.ready.is_empty() && uncommitted >= COMMIT_BYTES {
                 // The other files' cursors lag behind. Should the hook die now, their rows are merged again.
                 self.advance(stream, None);
                 self.commit()?;
                 uncommitted = 0;
             }
-            let filled = stream.rows.fill(client, &mut buffer);
+            let filled = stream.rows.fill(reader, &mut buffer);
             let path = Path::new(&stream.rows.cursor.path);
             match (filled, stream.rows.ready.front()) {
-                (Err(Stop::Replaced), _) => return Ok(Fed { replaced: true, ..fed }),
-                (Err(Stop::Unreadable(error)), _) => {
-                    fed.unreadable = Some(unreadable(path, &error));
+                (Err(ReadError::Replaced), _) => return Ok(CatchUp { replaced: true, ..result }),
+                (Err(ReadError::Unreadable(error)), _) => {
+                    result.unreadable = Some(unreadable(path, &error));
                     self.advance(stream, None);
                 }
                 (Ok(()), Some(next)) => turns.push(Reverse((next.time, place))),
                 (Ok(()), None) if stream.rows.cursor.is_json == Some(false) => {
-                    fed.unreadable = Some(unreadable(path, &io::Error::other("no line of it is a JSON object")));
+                    result.unreadable = Some(unreadable(path, &io::Error::other("no line of it is a JSON object")));
                 }
                 (Ok(()), None) => self.advance(stream, Some(stream.stamp)),
             }
         }
-        Ok(fed)
+        Ok(result)
     }
 
     /// None if the file is as it was.
-    fn stream(&mut self, transcript: &Transcript, metadata: &std::fs::Metadata) -> Stored<Option<Stream>> {
+    fn stream(&mut self, transcript: &Transcript, metadata: &std::fs::Metadata) -> Stored<Option<OpenTranscript>> {
         let path = xxh3_64(transcript.path.as_os_str().as_encoded_bytes());
         let stamp = xxh3_64(&encode(&Stamp::from(metadata)));
-        let (place, cursor) = match self.head.marks.iter().enumerate().find(|(_, mark)| mark.path == path) {
-            Some((_, mark)) if mark.stamp == Some(stamp) => return Ok(None),
-            Some((place, mark)) => (place, self.journal.get(mark.cursor)?),
+        let (place, cursor) = match self.head.progress.iter().enumerate().find(|(_, known)| known.path == path) {
+            Some((_, known)) if known.stamp == Some(stamp) => return Ok(None),
+            Some((place, known)) => (place, self.journal.get(known.cursor)?),
             None => {
-                let reader =
-                    Reader { agent: transcript.agent.clone(), cwd: self.site.root.clone(), ..Reader::default() };
-                let cursor = Cursor::new(transcript.path.clone(), reader);
-                self.head.marks.push(Mark { path, stamp: None, cursor: self.journal.put(&cursor) });
-                (self.head.marks.len() - 1, cursor)
+                let state = ReaderState {
+                    agent: transcript.agent.clone(),
+                    cwd: self.environment.root.clone(),
+                    ..ReaderState::default()
+                };
+                let cursor = Cursor::new(transcript.path.clone(), state);
+                self.head.progress.push(ReadProgress { path, stamp: None, cursor: self.journal.put(&cursor) });
+                (self.head.progress.len() - 1, cursor)
             }
         };
-        Ok(Some(Stream { transcript: place as u32, stamp, rows: Rows::new(cursor, metadata.len()) }))
+        Ok(Some(OpenTranscript { transcript: place as u32, stamp, rows: RowStream::new(cursor, metadata.len()) }))
     }
 
-    fn advance(&mut self, stream: &Stream, stamp: Option<u64>) {
-        if let Some(mark) = self.head.marks.get_mut(stream.transcript as usize) {
-            (mark.stamp, mark.cursor) = (stamp, self.journal.put(&stream.rows.cursor));
+    fn advance(&mut self, stream: &OpenTranscript, stamp: Option<u64>) {
+        if let Some(known) = self.head.progress.get_mut(stream.transcript as usize) {
+            (known.stamp, known.cursor) = (stamp, self.journal.put(&stream.rows.cursor));
             self.dirty = true;
         }
     }
 
     pub fn cursor(&self, transcript: u32) -> Stored<Cursor> {
-        self.journal.get(self.head.marks.get(transcript as usize).ok_or(Trouble::Damaged)?.cursor)
+        self.journal.get(self.head.progress.get(transcript as usize).ok_or(JournalError::Damaged)?.cursor)
     }
 
     /// Every transcript that has been read, as far as the journal can still tell.
     pub fn known_transcripts(&self) -> Vec<Transcript> {
-        let cursors = (0..self.head.marks.len() as u32).filter_map(|place| self.cursor(place).ok());
-        cursors.map(|cursor| Transcript { path: cursor.path.into(), agent: cursor.reader.agent }).collect()
+        let cursors = (0..self.head.progress.len() as u32).filter_map(|place| self.cursor(place).ok());
+        cursors.map(|cursor| Transcript { path: cursor.path.into(), agent: cursor.state.agent }).collect()
     }
 }
 

@@ -8,15 +8,18 @@ use std::time::{Duration, Instant, SystemTime};
 use xxhash_rust::xxh3::xxh3_128;
 
 use super::journal::encode;
+use crate::base::dirs::Dirs;
+use crate::base::disk::{self, Stamp};
 use crate::client::Session;
-use crate::dirs::Dirs;
-use crate::disk::{self, Stamp};
 
 /// A journal that has not been written for this long is deleted when a new session starts.
 const KEPT_FOR: Duration = Duration::from_secs(14 * 24 * 60 * 60);
 
 /// A hook waits for its turn as long as the others keep writing, and this long once they stop.
-const STALL_LIMIT: Duration = Duration::from_secs(if cfg!(test) { 1 } else { 4 });
+const STALL_LIMIT: Duration = Duration::from_secs(if cfg!(test) { 1 } else { 3 });
+
+/// The wait once an earlier hook has given up, if the journal has not been written since.
+const KNOWN_STALL_LIMIT: Duration = Duration::from_millis(200);
 
 /// None for a session with nothing to know it by.
 pub fn path(dirs: &Dirs, client: &str, session: &Session) -> Option<PathBuf> {
@@ -44,8 +47,13 @@ pub fn lock(path: &Path) -> io::Result<File> {
         let stamp = Some(Stamp::from(&file.metadata()?));
         if stamp != seen {
             (seen, since) = (stamp, Instant::now());
-        } else if since.elapsed() > STALL_LIMIT {
-            return Err(io::Error::new(io::ErrorKind::TimedOut, "another process holds it and does not let go"));
+        } else if since.elapsed() > KNOWN_STALL_LIMIT {
+            let (note, stalled_at) = (path.with_extension("stalled.journal"), encode(&stamp));
+            if since.elapsed() > STALL_LIMIT || fs::read(&note).is_ok_and(|noted| noted == stalled_at) {
+                // Without the note, the next hook only waits longer.
+                let _ = disk::replace_private(&note, &stalled_at);
+                return Err(io::Error::new(io::ErrorKind::TimedOut, "another process holds it and does not let go"));
+            }
         }
     }
 }

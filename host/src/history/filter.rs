@@ -4,9 +4,8 @@ use super::event::{Event, kind_name};
 use super::journal::Stored;
 use super::key::Field;
 use super::proposal::Hidden;
-use super::store::Store;
-use crate::call::Kind;
-use crate::problem::{Problem, ProblemKind};
+use super::store::EventStore;
+use crate::model::{Kind, Problem, ProblemKind};
 
 /// Values in one filter. Each is a look-up, and a query is only charged for once it is answered.
 const VALUE_LIMIT: usize = 1000;
@@ -27,6 +26,7 @@ pub struct Filter {
     /// An event must have one of the values of each field.
     wanted: Vec<(Field, Vec<String>)>,
     after: Option<u32>,
+    oldest_first: bool,
 }
 
 impl Filter {
@@ -35,6 +35,10 @@ impl Filter {
         for (count, (name, value)) in pairs.into_iter().enumerate() {
             if count == VALUE_LIMIT {
                 return Err(ProblemKind::TooLarge.because(format!("a filter has at most {VALUE_LIMIT} values")));
+            }
+            if (name, value) == ("order", "oldest") {
+                filter.oldest_first = true;
+                continue;
             }
             if name == "after" {
                 let invalid = |_| ProblemKind::Invalid.because(format!("`after` takes a number, not `{value}`"));
@@ -81,13 +85,15 @@ pub struct Walk<'a> {
     /// An event must be in one lane of each group.
     groups: Vec<Vec<Lane>>,
     below: u32,
+    /// All that is left, newest first, once a walk from the oldest event has begun.
+    collected: Option<Vec<Event>>,
     /// Steps through the index so far.
     pub steps: usize,
 }
 
 impl<'a> Walk<'a> {
     /// With `keys`, only the events that have one of them. They must then imply the filter's kinds.
-    pub fn new(store: &mut Store, filter: &'a Filter, hidden: Hidden, keys: Option<Vec<u64>>) -> Stored<Self> {
+    pub fn new(store: &mut EventStore, filter: &'a Filter, hidden: Hidden, keys: Option<Vec<u64>>) -> Stored<Self> {
         if filter.wanted.iter().any(|(field, _)| matches!(field, Field::Action | Field::Program | Field::Changed)) {
             store.understand_after(filter.after.unwrap_or_default())?;
         }
@@ -95,14 +101,34 @@ impl<'a> Walk<'a> {
         let fields = fields.map(|(field, values)| values.iter().map(|value| field.key(value)).collect());
         let lanes = |keys: Vec<u64>| keys.into_iter().map(|key| (key, Some(u32::MAX))).collect();
         let groups = keys.clone().into_iter().chain(fields).map(lanes).collect();
-        Ok(Self { below: hidden.from.unwrap_or(store.head.table.next()), filter, hidden, groups, steps: 0 })
+        Ok(Self {
+            below: hidden.from.unwrap_or(store.head.table.next()),
+            filter,
+            hidden,
+            groups,
+            collected: None,
+            steps: 0,
+        })
     }
 
     pub fn before(self, before: Option<u32>) -> Self {
         Self { below: self.below.min(before.unwrap_or(u32::MAX)), ..self }
     }
 
-    pub fn next(&mut self, store: &mut Store) -> Stored<Option<Event>> {
+    pub fn next(&mut self, store: &mut EventStore) -> Stored<Option<Event>> {
+        if !self.filter.oldest_first {
+            return self.next_older(store);
+        }
+        // The index leads only backwards.
+        if self.collected.is_none() {
+            let all = std::iter::from_fn(|| self.next_older(store).transpose()).collect::<Stored<Vec<_>>>()?;
+            self.steps += all.len();
+            self.collected = Some(all);
+        }
+        Ok(self.collected.as_mut().and_then(Vec::pop))
+    }
+
+    fn next_older(&mut self, store: &mut EventStore) -> Stored<Option<Event>> {
         'candidates: while let Some(candidate) = self.below.checked_sub(1) {
             if candidate <= self.filter.after.unwrap_or_default() {
                 break;

@@ -7,7 +7,7 @@ use std::collections::{BTreeMap, BTreeSet, btree_map};
 
 use serde::{Deserialize, Serialize};
 
-use super::journal::{Journal, Span, Stored, Trouble};
+use super::journal::{Journal, JournalError, Span, Stored};
 
 /// Postings that the head may hold. It is read and written whole on every call.
 const HEAD_POSTINGS: usize = 128;
@@ -29,13 +29,13 @@ struct Posting {
 
 /// A leaf has no children. Any other node holds the first posting of each child.
 #[derive(Serialize, Deserialize)]
-struct Node {
+struct IndexNode {
     postings: Vec<Posting>,
     children: Vec<Span>,
 }
 
 #[derive(Clone, Copy, Serialize, Deserialize)]
-struct Run {
+struct SortedRun {
     root: Span,
     len: usize,
     lowest: u32,
@@ -45,13 +45,13 @@ struct Run {
 #[derive(Default, Serialize, Deserialize)]
 pub struct Index {
     /// Oldest and longest first.
-    runs: Vec<Run>,
+    runs: Vec<SortedRun>,
     /// Sorted.
     recent: Vec<Posting>,
     #[serde(skip)]
     fresh: BTreeSet<Posting>,
     #[serde(skip)]
-    nodes: BTreeMap<u64, Node>,
+    nodes: BTreeMap<u64, IndexNode>,
 }
 
 impl Index {
@@ -90,7 +90,7 @@ impl Index {
             return Ok(());
         }
         let mut postings = std::mem::take(&mut self.recent);
-        let merges = |run: &Run, len: usize| run.len.ilog2() <= len.ilog2() && run.len + len <= RUN_POSTINGS;
+        let merges = |run: &SortedRun, len: usize| run.len.ilog2() <= len.ilog2() && run.len + len <= RUN_POSTINGS;
         while let Some(run) = self.runs.pop_if(|run| merges(run, postings.len())) {
             postings.reserve_exact(run.len);
             collect(journal, run.root, &mut postings)?;
@@ -109,24 +109,24 @@ fn last_before(sorted: &[Posting], bound: Posting) -> Option<(usize, &Posting)> 
 }
 
 fn collect(journal: &Journal, span: Span, postings: &mut Vec<Posting>) -> Stored<()> {
-    let node: Node = journal.get(span)?;
+    let node: IndexNode = journal.get(span)?;
     if node.children.is_empty() {
         postings.extend(node.postings);
     }
     node.children.into_iter().try_for_each(|child| collect(journal, child, postings))
 }
 
-fn write_run(journal: &mut Journal, postings: &[Posting]) -> Stored<Run> {
-    let mut write = |node: Node| Some((*node.postings.first()?, journal.put(&node)));
-    let leaves = postings.chunks(NODE_ENTRIES).map(|part| Node { postings: part.to_vec(), children: Vec::new() });
+fn write_run(journal: &mut Journal, postings: &[Posting]) -> Stored<SortedRun> {
+    let mut write = |node: IndexNode| Some((*node.postings.first()?, journal.put(&node)));
+    let leaves = postings.chunks(NODE_ENTRIES).map(|part| IndexNode { postings: part.to_vec(), children: Vec::new() });
     let mut level: Vec<_> = leaves.filter_map(&mut write).collect();
     while level.len() > 1 {
         let parents = level.chunks(NODE_ENTRIES).map(|part| part.iter().copied().unzip());
-        level = parents.filter_map(|(postings, children)| write(Node { postings, children })).collect();
+        level = parents.filter_map(|(postings, children)| write(IndexNode { postings, children })).collect();
     }
     let numbers = || postings.iter().map(|posting| posting.number);
-    Ok(Run {
-        root: level.first().ok_or(Trouble::Damaged)?.1,
+    Ok(SortedRun {
+        root: level.first().ok_or(JournalError::Damaged)?.1,
         len: postings.len(),
         lowest: numbers().min().unwrap_or_default(),
         highest: numbers().max().unwrap_or_default(),

@@ -7,32 +7,33 @@
 use std::borrow::Cow;
 use std::fs::File;
 use std::io;
-use std::os::unix::fs::FileExt;
 
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
+use crate::base::platform::FileExt;
+
 /// Changes whenever anything stored does: a type, a digest, a key, or what counts as a token.
 const LAYOUT: u64 = u64::from_le_bytes(*b"hkrein02");
 
-const CHECKSUM: usize = size_of::<u64>();
-const ROOT: usize = 64;
+const CHECKSUM_BYTES: usize = size_of::<u64>();
+const ROOT_BYTES: usize = 64;
 
 /// Bytes for each of the two heads. A larger head is appended like any record.
-const SLOT: u64 = 32 << 10;
-const FIRST_RECORD: u64 = ROOT as u64 + 2 * SLOT;
+const SLOT_BYTES: u64 = 32 << 10;
+const FIRST_RECORD: u64 = ROOT_BYTES as u64 + 2 * SLOT_BYTES;
 
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
-pub enum Trouble {
-    /// What was stored cannot be trusted. The cure is to start again from the transcripts.
+pub enum JournalError {
+    /// What was stored cannot be trusted. It is rebuilt from the transcripts.
     #[error("the session's journal was damaged")]
     Damaged,
     #[error("{0}")]
     Unreadable(String),
 }
 
-pub type Stored<T> = Result<T, Trouble>;
+pub type Stored<T> = Result<T, JournalError>;
 
 /// Where a record is, without its checksum.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -42,7 +43,7 @@ pub struct Span {
 }
 
 #[derive(Serialize, Deserialize)]
-struct Root {
+struct RootRecord {
     layout: u64,
     head: Span,
     end: u64,
@@ -64,12 +65,12 @@ impl Journal {
     /// The last head that was committed. None for a new file, or one in another layout.
     pub fn resume<Head: DeserializeOwned>(&mut self) -> Stored<Option<Head>> {
         let Some(file) = &self.file else { return Ok(None) };
-        let mut root = [0; ROOT];
-        file.read_at(&mut root, 0).map_err(|_| Trouble::Damaged)?;
-        if root == [0; ROOT] {
+        let mut root = [0; ROOT_BYTES];
+        file.read_at(&mut root, 0).map_err(|_| JournalError::Damaged)?;
+        if root == [0; ROOT_BYTES] {
             return Ok(None);
         }
-        let root: Root = decode(unsealed(&root, 0)?)?;
+        let root: RootRecord = decode(checked(&root, 0)?)?;
         if root.layout != LAYOUT {
             self.clear();
             return Ok(None);
@@ -110,12 +111,12 @@ impl Journal {
         let len = span.len as usize;
         if let Some(start) = span.at.checked_sub(self.committed) {
             let bytes = self.fresh.get(start as usize..).and_then(|rest| rest.get(..len));
-            return bytes.map(Cow::Borrowed).ok_or(Trouble::Damaged);
+            return bytes.map(Cow::Borrowed).ok_or(JournalError::Damaged);
         }
-        let file = self.file.as_ref().ok_or(Trouble::Damaged)?;
-        let mut bytes = vec![0; len + CHECKSUM];
-        file.read_exact_at(&mut bytes, span.at).map_err(|_| Trouble::Damaged)?;
-        unsealed(&bytes, span.at)?;
+        let file = self.file.as_ref().ok_or(JournalError::Damaged)?;
+        let mut bytes = vec![0; len + CHECKSUM_BYTES];
+        file.read_exact_at(&mut bytes, span.at).map_err(|_| JournalError::Damaged)?;
+        checked(&bytes, span.at)?;
         bytes.truncate(len);
         Ok(bytes.into())
     }
@@ -126,26 +127,26 @@ impl Journal {
 
     pub fn commit(&mut self, head: &impl Serialize) -> io::Result<()> {
         let head = encode(head);
-        let fits = (head.len() + CHECKSUM) as u64 <= SLOT;
-        let slot = if self.head.at == ROOT as u64 { ROOT as u64 + SLOT } else { ROOT as u64 };
+        let fits = (head.len() + CHECKSUM_BYTES) as u64 <= SLOT_BYTES;
+        let slot = if self.head.at == ROOT_BYTES as u64 { ROOT_BYTES as u64 + SLOT_BYTES } else { ROOT_BYTES as u64 };
         let span = if fits { Span { at: slot, len: head.len() as u32 } } else { self.append(&head) };
         let Some(file) = &self.file else { return Ok(()) };
         file.write_all_at(&self.fresh, self.committed)?;
         if fits {
-            file.write_all_at(&sealed(head, slot), slot)?;
+            file.write_all_at(&with_checksum(head, slot), slot)?;
         }
         let end = self.end();
-        file.write_all_at(&root_bytes(&Root { layout: LAYOUT, head: span, end }), 0)?;
+        file.write_all_at(&root_bytes(&RootRecord { layout: LAYOUT, head: span, end }), 0)?;
         (self.head, self.committed) = (span, end);
         self.fresh.clear();
         Ok(())
     }
 }
 
-fn root_bytes(root: &Root) -> Vec<u8> {
+fn root_bytes(root: &RootRecord) -> Vec<u8> {
     let mut bytes = encode(root);
-    bytes.resize(ROOT - CHECKSUM, 0);
-    sealed(bytes, 0)
+    bytes.resize(ROOT_BYTES - CHECKSUM_BYTES, 0);
+    with_checksum(bytes, 0)
 }
 
 pub fn encode(value: &impl Serialize) -> Vec<u8> {
@@ -154,22 +155,22 @@ pub fn encode(value: &impl Serialize) -> Vec<u8> {
 }
 
 fn decode<T: DeserializeOwned>(bytes: &[u8]) -> Stored<T> {
-    postcard::from_bytes(bytes).map_err(|_| Trouble::Damaged)
+    postcard::from_bytes(bytes).map_err(|_| JournalError::Damaged)
 }
 
 /// The place is part of the sum, so that a sound record in the wrong place does not pass.
-fn checksum(bytes: &[u8], at: u64) -> [u8; CHECKSUM] {
+fn checksum(bytes: &[u8], at: u64) -> [u8; CHECKSUM_BYTES] {
     (xxh3_64_with_seed(bytes, 0) ^ at).to_le_bytes()
 }
 
-fn sealed(mut bytes: Vec<u8>, at: u64) -> Vec<u8> {
+fn with_checksum(mut bytes: Vec<u8>, at: u64) -> Vec<u8> {
     bytes.extend_from_slice(&checksum(&bytes, at));
     bytes
 }
 
-fn unsealed(bytes: &[u8], at: u64) -> Stored<&[u8]> {
+fn checked(bytes: &[u8], at: u64) -> Stored<&[u8]> {
     let parts = bytes.split_last_chunk().filter(|(body, sum)| checksum(body, at) == **sum);
-    parts.map(|(body, _)| body).ok_or(Trouble::Damaged)
+    parts.map(|(body, _)| body).ok_or(JournalError::Damaged)
 }
 
 #[cfg(test)]
@@ -186,7 +187,7 @@ mod tests {
         let mut journal = reopen(&file);
         let first = journal.put(&"first");
         journal.commit(&first).unwrap();
-        let mut root = [0; ROOT];
+        let mut root = [0; ROOT_BYTES];
         file.read_exact_at(&mut root, 0).unwrap();
         let second = journal.put(&"second");
         journal.commit(&second).unwrap();
@@ -200,7 +201,7 @@ mod tests {
     #[test]
     fn a_head_of_any_size_is_kept() {
         let file = tempfile::tempfile().unwrap();
-        for size in [10, SLOT as usize - CHECKSUM - 3, SLOT as usize, 20] {
+        for size in [10, SLOT_BYTES as usize - CHECKSUM_BYTES - 3, SLOT_BYTES as usize, 20] {
             let mut journal = reopen(&file);
             journal.resume::<String>().unwrap();
             journal.commit(&"h".repeat(size)).unwrap();
@@ -211,7 +212,7 @@ mod tests {
     #[test]
     fn a_journal_from_another_build_is_emptied_and_is_no_damage() {
         let file = tempfile::tempfile().unwrap();
-        let root = Root { layout: LAYOUT + 1, head: Span { at: 70, len: 9 }, end: 1 << 20 };
+        let root = RootRecord { layout: LAYOUT + 1, head: Span { at: 70, len: 9 }, end: 1 << 20 };
         file.write_all_at(&root_bytes(&root), 0).unwrap();
         assert_eq!(reopen(&file).resume::<String>(), Ok(None));
         assert_eq!(file.metadata().unwrap().len(), 0);

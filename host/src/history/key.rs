@@ -4,7 +4,7 @@ use serde_json::Value;
 use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
 use super::journal::encode;
-use crate::call::{Call, Kind, Operation, Request, TargetKind};
+use crate::model::{Call, Kind, Operation, Request, TargetKind};
 
 /// What a key says about an event.
 #[derive(Clone, Copy, PartialEq)]
@@ -48,26 +48,26 @@ pub fn digest(text: &str) -> u64 {
 }
 
 /// A digest of what a call asks for, wherever it is made. A hook's payload and a transcript's row agree on it.
-pub fn likeness(request: &Request) -> u64 {
+pub fn request_digest(request: &Request) -> u64 {
     let asked = match &request.operation {
         Operation::Shell { script, .. } => digest(script.trim()),
         Operation::Change { edits } if request.operation.kind() == Kind::Write => xxh3_64(&encode(edits)),
         // Any argument of a service may be the point of the call.
         Operation::Mcp { .. } => json_digest(&request.input, |_| true),
-        _ => json_digest(&request.input, |name| name != "description" && !is_patience(name)),
+        _ => json_digest(&request.input, |name| name != "description" && !is_timeout(name)),
     };
     xxh3_64_with_seed(request.tool.as_bytes(), asked)
 }
 
 /// The `input-digest` of the contract: the same command in another folder asks for something else.
-pub fn input_digest(request: &Request, likeness: u64) -> u64 {
+pub fn input_digest(request: &Request, request_digest: u64) -> u64 {
     match request.operation {
-        Operation::Shell { .. } => xxh3_64_with_seed(request.cwd.as_bytes(), likeness),
-        _ => likeness,
+        Operation::Shell { .. } => xxh3_64_with_seed(request.cwd.as_bytes(), request_digest),
+        _ => request_digest,
     }
 }
 
-fn is_patience(name: &str) -> bool {
+fn is_timeout(name: &str) -> bool {
     name.starts_with("timeout") || name.ends_with("_ms")
 }
 

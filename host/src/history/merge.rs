@@ -2,12 +2,11 @@
 
 use std::borrow::Cow;
 
-use super::event::{Event, KeptRequest, KeptText, Row};
+use super::event::{Event, KeptRequest, KeptText, RowLocation};
 use super::journal::Stored;
 use super::key::{self, Field};
-use super::store::Store;
-use super::{Entry, Outcome, PastFinding, ToolResult};
-use crate::call::{Call, Kind, Operation, Request};
+use super::store::EventStore;
+use crate::model::{Call, CallOutcome, HistoryEntry, Kind, Operation, PastFinding, Request, ToolResult};
 
 /// Bytes of a prompt or a result that are kept. A longer one keeps its start and its last quarter of this.
 const TEXT_LIMIT: usize = 1 << 20;
@@ -21,22 +20,26 @@ const COPY_LIMIT: usize = 1 << 10;
 /// How many events back a call without an id is looked for.
 const UNNAMED_WINDOW: u32 = 64;
 
-/// How the ids start that the history makes up.
-const MADE_UP: &str = "hookrein-";
+/// Milliseconds within which the same prompt, with nothing between, is one prompt.
+const REPEAT_WINDOW: u64 = 2_000;
 
-impl Store {
+/// How the ids start that the history makes up.
+const GENERATED_ID_PREFIX: &str = "hookrein-";
+
+impl EventStore {
     /// Adds what a transcript records. `row` is where, if it can be read there again.
-    pub fn ingest(&mut self, entry: &Entry, row: Option<Row>) -> Stored<()> {
+    pub fn ingest(&mut self, entry: &HistoryEntry, row: Option<RowLocation>) -> Stored<()> {
         match entry {
-            Entry::Prompt { agent, time, text, human } => self.add_prompt(agent, *time, text, *human, row),
-            Entry::Call(request) => self.add_call(request, row),
-            Entry::Result { id, result } => {
+            HistoryEntry::Prompt { .. } if entry.is_hold() => Ok(()),
+            HistoryEntry::Prompt { agent, time, text, human } => self.add_prompt(agent, *time, text, *human, row),
+            HistoryEntry::Call(request) => self.add_call(request, row),
+            HistoryEntry::Result { id, result } => {
                 let known = self.call_with_id(id)?;
                 // A result may come before its call, or without one. What it brought in counts all the same.
                 let event = known.clone().unwrap_or_else(|| Event { id: id.clone(), ..self.next_call() });
                 self.add_result(known.as_ref(), event, result, row, false)
             }
-            Entry::Usage { agent, context_tokens } => {
+            HistoryEntry::Usage { agent, context_tokens } => {
                 self.usage_of(agent).context_tokens = Some(*context_tokens);
                 Ok(())
             }
@@ -47,13 +50,22 @@ impl Store {
         Event::blank(self.head.table.next(), Some(Kind::Other))
     }
 
-    fn add_prompt(&mut self, agent: &str, time: u64, text: &str, human: bool, row: Option<Row>) -> Stored<()> {
+    fn add_prompt(&mut self, agent: &str, time: u64, text: &str, human: bool, row: Option<RowLocation>) -> Stored<()> {
         let text = within_limit(text);
         let digest = key::digest(&text);
+        // A prompt that an event reports may reach the hook through two registrations.
+        let latest = self.head.table.next() - 1;
+        if row.is_none() && latest > 0 {
+            let latest = self.event(latest)?;
+            if latest.kind.is_none() && latest.result_digest == digest && latest.time.abs_diff(time) < REPEAT_WINDOW {
+                return Ok(());
+            }
+        }
         // A resumed session may go on in another file, which starts with a copy of the first.
         let identity = Field::Prompt.key(&format!("{agent} {time} {digest}"));
-        let is_copy =
-            |(earlier, row): (Row, Row)| earlier.transcript != row.transcript || earlier.span.at >= row.span.at;
+        let is_copy = |(earlier, row): (RowLocation, RowLocation)| {
+            earlier.transcript != row.transcript || earlier.span.at >= row.span.at
+        };
         if self.latest(identity)?.and_then(|earlier| earlier.source.zip(row)).is_some_and(is_copy) {
             return Ok(());
         }
@@ -68,24 +80,30 @@ impl Store {
         self.save(None, event)
     }
 
-    fn add_call(&mut self, request: &Request, row: Option<Row>) -> Stored<()> {
+    fn add_call(&mut self, request: &Request, row: Option<RowLocation>) -> Stored<()> {
         let known = self.call_with_id(&request.id)?;
         if known.as_ref().is_some_and(|event| event.request.is_some()) {
             return Ok(());
         }
-        let likeness = key::likeness(request);
-        if let Some(place) = self.head.unnamed.iter().position(|(unnamed, _)| *unnamed == likeness) {
+        let request_digest = key::request_digest(request);
+        if let Some(place) = self.head.unnamed.iter().position(|(unnamed, _)| *unnamed == request_digest) {
             let (_, number) = self.head.unnamed.remove(place);
             let before = self.event(number)?;
             let named = Event { id: request.id.clone(), agent: request.agent.clone(), ..before.clone() };
             return self.save(Some(&before), named);
         }
-        let event = self.with_request(known.clone(), request, likeness, row)?;
+        let event = self.with_request(known.clone(), request, request_digest, row)?;
         self.save(known.as_ref(), event)
     }
 
     /// The known event, or a new one, as this request describes it.
-    fn with_request(&mut self, known: Option<Event>, request: &Request, like: u64, row: Option<Row>) -> Stored<Event> {
+    fn with_request(
+        &mut self,
+        known: Option<Event>,
+        request: &Request,
+        request_digest: u64,
+        row: Option<RowLocation>,
+    ) -> Stored<Event> {
         let kept = match row {
             Some(row) if request.input.len() > COPY_LIMIT => KeptRequest::There { row, cwd: request.cwd.clone() },
             None if request.input.len() > INPUT_LIMIT => KeptRequest::TooLarge,
@@ -99,8 +117,8 @@ impl Store {
             agent: request.agent.clone(),
             time: request.time,
             tool: request.tool.clone(),
-            input_digest: key::input_digest(request, like),
-            likeness: like,
+            input_digest: key::input_digest(request, request_digest),
+            request_digest,
             spawn: if let Operation::Spawn { kind } = &request.operation { Some(kind.clone()) } else { None },
             parent: request.parent.clone(),
             request: Some(kept),
@@ -119,17 +137,17 @@ impl Store {
         before: Option<&Event>,
         mut event: Event,
         result: &ToolResult,
-        row: Option<Row>,
+        row: Option<RowLocation>,
         reported: bool,
     ) -> Stored<()> {
         // A post-tool event's wording stays, or the same result would differ with how far the transcript lags.
-        let settled = event.reported && event.outcome != Outcome::Pending && event.result_digest != key::digest("");
+        let settled = event.reported && event.outcome != CallOutcome::Pending && event.result_digest != key::digest("");
         event.outcome = match (event.outcome, result.outcome) {
             // Clients record a refusal as one more error.
-            (Outcome::Refused, Some(Outcome::Failed)) if !reported => Outcome::Refused,
-            (Outcome::Pending, None) => Outcome::Ok,
-            (Outcome::Refused, None) if reported => Outcome::Ok,
-            (known, None | Some(Outcome::Pending)) => known,
+            (CallOutcome::Refused, Some(CallOutcome::Failed)) if !reported => CallOutcome::Refused,
+            (CallOutcome::Pending, None) => CallOutcome::Ok,
+            (CallOutcome::Refused, None) if reported => CallOutcome::Ok,
+            (known, None | Some(CallOutcome::Pending)) => known,
             (_, Some(told)) => told,
         };
         let text = within_limit(&result.text);
@@ -148,14 +166,18 @@ impl Store {
     }
 
     /// The event that stands for a proposed call, if there is one. A request with no id gets one.
-    pub fn identify(&mut self, request: &mut Request, likeness: u64) -> Stored<Option<Event>> {
+    pub fn identify(&mut self, request: &mut Request, request_digest: u64) -> Stored<Option<Event>> {
         if !request.id.is_empty() {
             return self.call_with_id(&request.id);
         }
-        let mut alike = self.alike(likeness)?;
-        alike.retain(|event| event.is_open() && !event.id.starts_with(MADE_UP));
-        let Some(event) = alike.iter().find(|event| !event.judged).or(alike.last()) else {
-            request.id = format!("{MADE_UP}{}", self.head.table.next());
+        let mut same_requests = self.same_requests(request_digest)?;
+        // Where the client dates its events, a second registration is sent the same time as the first.
+        let is_repeat = |event: &Event| event.judged && event.time == request.time;
+        same_requests
+            .retain(|event| event.is_open() && (is_repeat(event) || !event.id.starts_with(GENERATED_ID_PREFIX)));
+        let repeated = same_requests.iter().find(|event| is_repeat(event));
+        let Some(event) = repeated.or(same_requests.iter().find(|event| !event.judged)).or(same_requests.last()) else {
+            request.id = format!("{GENERATED_ID_PREFIX}{}", self.head.table.next());
             return Ok(None);
         };
         // Such a client does not say which agent is calling, but its transcripts do.
@@ -164,67 +186,91 @@ impl Store {
     }
 
     /// The recent calls since the last prompt that ask for the same thing, oldest first.
-    fn alike(&mut self, likeness: u64) -> Stored<Vec<Event>> {
-        let mut alike = Vec::new();
+    fn same_requests(&mut self, request_digest: u64) -> Stored<Vec<Event>> {
+        let (mut same_requests, mut prompted) = (Vec::new(), None);
         for number in (1..self.head.table.next()).rev().take(UNNAMED_WINDOW as usize) {
             match self.event(number)? {
-                event if event.kind.is_none() => break,
-                event if event.likeness == likeness => alike.insert(0, event),
+                event if event.kind.is_none() => prompted = prompted.or(Some(event.time)),
+                // A transcript that lags brings a prompt after the first calls that it led to.
+                event if prompted.is_some_and(|time| time == 0 || event.time <= time) => break,
+                event if event.request_digest == request_digest => same_requests.insert(0, event),
                 _ => {}
             }
         }
-        Ok(alike)
+        Ok(same_requests)
     }
 
     /// Adds the hook's decision on a call.
-    pub fn record(&mut self, known: Option<Event>, request: &Request, likeness: u64, decided: &Decided) -> Stored<()> {
+    pub fn record(
+        &mut self,
+        known: Option<Event>,
+        request: &Request,
+        request_digest: u64,
+        decided: &Decided,
+    ) -> Stored<()> {
         let understood = self.head.understood;
-        let mut event = self.with_request(known.clone(), request, likeness, None)?;
+        let mut event = self.with_request(known.clone(), request, request_digest, None)?;
         let number = event.number;
         self.head.understood = if understood + 1 == number { number } else { understood };
         event.call = Some(self.journal.put(decided.call));
         key::of_call(decided.call).try_for_each(|key| self.post(key, number))?;
-        if known.is_none() && request.id.starts_with(MADE_UP) {
+        if known.is_none() && request.id.starts_with(GENERATED_ID_PREFIX) {
             self.await_name(&event);
         }
         self.judge(known.as_ref(), event, decided.findings, decided.refused)
     }
 
     pub fn judge(&mut self, old: Option<&Event>, mut event: Event, all: &[PastFinding], refused: bool) -> Stored<()> {
-        for finding in all {
-            self.post(Field::Rule.key(&finding.rule), event.number)?;
-            self.post(Field::Rule.key(&format!("{}/{}", finding.policy, finding.rule)), event.number)?;
-        }
+        self.index_findings(event.number, all)?;
         (event.judged, event.findings) = (true, all.to_vec());
         if refused {
-            event.outcome = Outcome::Refused;
+            event.outcome = CallOutcome::Refused;
         }
         self.save(old, event)
     }
 
-    fn await_name(&mut self, event: &Event) {
-        self.head.unnamed.retain(|(_, number)| number + UNNAMED_WINDOW > event.number);
-        self.head.unnamed.push((event.likeness, event.number));
+    pub fn index_findings(&mut self, number: u32, findings: &[PastFinding]) -> Stored<()> {
+        findings.iter().try_for_each(|finding| {
+            self.post(Field::Rule.key(&finding.rule), number)?;
+            self.post(Field::Rule.key(&format!("{}/{}", finding.policy, finding.rule)), number)
+        })
     }
 
-    /// Adds what a post-tool event reports.
-    pub fn finish(&mut self, request: &Request, result: &ToolResult) -> Stored<()> {
+    fn await_name(&mut self, event: &Event) {
+        self.head.unnamed.retain(|(_, number)| number + UNNAMED_WINDOW > event.number);
+        self.head.unnamed.push((event.request_digest, event.number));
+    }
+
+    /// Adds what a post-tool event reports, and returns the call's number. None if another registration has added it.
+    pub fn finish(&mut self, request: &Request, result: &ToolResult) -> Stored<Option<u32>> {
         let known = if request.id.is_empty() {
-            let mut alike = self.alike(key::likeness(request))?;
-            alike.retain(|event| !event.reported && event.outcome != Outcome::Refused);
-            alike.iter().find(|event| event.is_open()).or(alike.last()).cloned()
+            let mut same_requests = self.same_requests(key::request_digest(request))?;
+            let repeated = same_requests.last().filter(|event| event.judged && has_reported(event, result)).cloned();
+            same_requests.retain(|event| !event.reported && event.outcome != CallOutcome::Refused);
+            same_requests.iter().find(|event| event.is_open()).cloned().or(repeated).or(same_requests.pop())
         } else {
             self.call_with_id(&request.id)?
         };
+        if known.as_ref().is_some_and(|event| has_reported(event, result)) {
+            return Ok(None);
+        }
         let event = match known.clone() {
             Some(event) if event.request.is_some() => event,
-            stub => self.with_request(stub, request, key::likeness(request), None)?,
+            stub => self.with_request(stub, request, key::request_digest(request), None)?,
         };
         if event.id.is_empty() && known.is_none() {
             self.await_name(&event);
         }
-        self.add_result(known.as_ref(), event, result, None, true)
+        let number = event.number;
+        self.add_result(known.as_ref(), event, result, None, true).map(|()| Some(number))
     }
+}
+
+/// Whether a post-tool event has already told this result.
+fn has_reported(event: &Event, result: &ToolResult) -> bool {
+    event.reported
+        && result.outcome.is_none_or(|outcome| outcome == event.outcome)
+        && (result.text.is_empty() || event.result_digest == key::digest(&within_limit(&result.text)))
 }
 
 /// What the hook made of a call.

@@ -4,7 +4,6 @@
 //! `index` keep the events in a `journal`, and `filter` and `query` find them again.
 
 mod content;
-mod entry;
 mod event;
 mod feed;
 mod file;
@@ -12,6 +11,7 @@ mod filter;
 mod index;
 mod journal;
 mod key;
+mod later;
 mod merge;
 mod proposal;
 mod query;
@@ -26,7 +26,6 @@ mod upkeep;
 use std::cell::{Cell, RefCell};
 use std::path::PathBuf;
 
-pub use entry::{Entry, Outcome, PastFinding, ToolResult};
 pub use event::Event;
 pub use filter::Filter;
 use filter::Walk;
@@ -36,20 +35,22 @@ use merge::Decided;
 use proposal::{Hidden, Proposal};
 pub use query::Hit;
 use serde::{Deserialize, Serialize};
-use store::{Deferred, Store};
+use store::{Deferred, EventStore};
 
-use crate::call::{Call, Request, Site};
+use crate::base::dirs::Dirs;
 use crate::client::{Client, Session, Transcript};
-use crate::dirs::Dirs;
+use crate::model::{self, Call, Environment, Request};
+#[doc(hidden)]
+pub use crate::released::history::*;
 
 /// Calls whose context waits for a post-tool event. A refused call has none, so the oldest are dropped.
 const DEFERRED_LIMIT: usize = 32;
 
-/// One session's events. No method fails: trouble is kept, and reported by queries and by [`Self::fault`].
+/// One session's events. No method fails: errors are kept, and reported by queries and by [`Self::fault`].
 ///
 /// It holds the journal's lock until it is dropped, so the hooks of one session take turns and each sees the last.
 pub struct History {
-    store: RefCell<Store>,
+    store: RefCell<EventStore>,
     path: PathBuf,
     transcripts: Vec<Transcript>,
     /// Calls are proposed before they run, not read from a recording.
@@ -71,39 +72,55 @@ pub struct Usage {
 
 impl History {
     /// The session's journal, brought up to date with its transcripts. In memory if the state cannot be written.
-    pub fn open(dirs: &Dirs, client: &'static dyn Client, session: &Session, request: &Request, site: &Site) -> Self {
+    pub fn open(
+        dirs: &Dirs,
+        client: &'static dyn Client,
+        session: &Session,
+        request: &Request,
+        environment: &Environment,
+    ) -> Self {
         let path = file::path(dirs, client.name(), session);
         let (file, unwritable) = match path.as_deref().map(file::lock) {
             Some(Ok(file)) => (Some(file), None),
             Some(Err(error)) => (None, Some(error.to_string())),
             None => (None, None),
         };
-        let mut store = Store { unwritable, ..Store::new(file, site, Some(client)) };
+        let mut store = EventStore { unwritable, ..EventStore::new(file, environment, client.transcript_reader()) };
         let resumed = store.journal.resume().map(|head| head.map(|head| store.head = head));
-        let history = Self::new(store, path.unwrap_or_default(), client.transcripts(session, &request.agent), true);
+        let history = Self::new(store, path.unwrap_or_default(), transcripts_of(client, session, request), true);
         match resumed {
             Ok(None) => file::prune_beside(&history.path),
             Ok(Some(())) => {}
-            Err(_) => history.change(|store| history.mend(store)),
+            Err(_) => history.change(|store| history.repair(store)),
         }
         history.change(|store| history.catch_up(store));
         history
     }
 
     /// Reads the session's transcripts as [`Self::open`] does, but stores nothing.
-    pub fn preview(client: &'static dyn Client, session: &Session, request: &Request, site: &Site) -> Self {
-        let transcripts = client.transcripts(session, &request.agent);
-        let history = Self::new(Store::new(None, site, Some(client)), PathBuf::new(), transcripts, false);
+    pub fn preview(
+        client: &'static dyn Client,
+        session: &Session,
+        request: &Request,
+        environment: &Environment,
+    ) -> Self {
+        let transcripts = transcripts_of(client, session, request);
+        let history = Self::new(
+            EventStore::new(None, environment, client.transcript_reader()),
+            PathBuf::new(),
+            transcripts,
+            false,
+        );
         history.change(|store| history.catch_up(store));
         history
     }
 
     /// An empty history that stores nothing, for replays and tests.
-    pub fn in_memory(site: &Site) -> Self {
-        Self::new(Store::new(None, site, None), PathBuf::new(), Vec::new(), false)
+    pub fn in_memory(environment: &Environment) -> Self {
+        Self::new(EventStore::new(None, environment, None), PathBuf::new(), Vec::new(), false)
     }
 
-    fn new(store: Store, path: PathBuf, transcripts: Vec<Transcript>, live: bool) -> Self {
+    fn new(store: EventStore, path: PathBuf, transcripts: Vec<Transcript>, live: bool) -> Self {
         Self {
             store: store.into(),
             path,
@@ -117,21 +134,21 @@ impl History {
     }
 
     /// Adds what a transcript's row records, merging calls by id.
-    pub fn ingest(&mut self, entry: Entry) {
+    pub fn ingest(&mut self, entry: model::HistoryEntry) {
         self.change(|store| store.ingest(&entry, None));
     }
 
     /// Names the call about to be judged, so that queries leave out it and the rest of its batch. It gives the
     /// request an id if it has none.
     pub fn propose(&mut self, request: &mut Request) {
-        let likeness = key::likeness(request);
+        let request_digest = key::request_digest(request);
         let proposal = self.change(|store| {
-            let with_id = store.identify(request, likeness)?;
-            let mut proposal = Proposal::new(request, likeness);
+            let with_id = store.identify(request, request_digest)?;
+            let mut proposal = Proposal::new(request, request_digest);
             proposal.place(store, with_id, self.live)?;
             Ok(Some(proposal))
         });
-        self.proposal.replace(proposal.unwrap_or_else(|| Proposal::new(request, likeness)));
+        self.proposal.replace(proposal.unwrap_or_else(|| Proposal::new(request, request_digest)));
     }
 
     /// Whether [`Self::record`] has had the proposed call already, as when the hook is registered twice.
@@ -140,23 +157,28 @@ impl History {
     }
 
     /// Adds the proposed call with its enforced findings. A `refused` call will not run.
-    pub fn record(&mut self, request: &Request, call: &Call, findings: &[PastFinding], refused: bool) {
+    pub fn record(&mut self, request: &Request, call: &Call, findings: &[model::PastFinding], refused: bool) {
         let decided = Decided { call, findings, refused };
         self.commit(|store| {
             let proposal = self.proposal.borrow();
-            let (known, likeness) = match &proposal.known {
-                _ if proposal.id != request.id => (store.call_with_id(&request.id)?, key::likeness(request)),
-                Some(known) => (Some(store.event(known.number)?), proposal.likeness),
-                None => (None, proposal.likeness),
+            let (known, request_digest) = match &proposal.known {
+                _ if proposal.id != request.id => (store.call_with_id(&request.id)?, key::request_digest(request)),
+                Some(known) => (Some(store.event(known.number)?), proposal.request_digest),
+                None => (None, proposal.request_digest),
             };
-            store.record(known, request, likeness, &decided)
+            store.record(known, request, request_digest, &decided)
         });
         self.proposal.get_mut().hidden = Hidden::default();
     }
 
     /// Adds a call's result, from a post-tool event.
-    pub fn finish(&mut self, request: &Request, result: ToolResult) {
-        self.commit(|store| store.finish(request, &result));
+    pub fn finish(&mut self, request: &Request, result: model::ToolResult) {
+        self.report(request, &result);
+    }
+
+    /// [`Self::finish`], which also gives the call's event, unless the result has been reported before.
+    pub(crate) fn report(&mut self, request: &Request, result: &model::ToolResult) -> Option<Event> {
+        self.commit(|store| store.finish(request, result)?.map(|number| store.event(number)).transpose())
     }
 
     /// The figures of the proposed call's agent.
@@ -178,12 +200,12 @@ impl History {
 
     /// Keeps context for a client that only takes it after the call.
     pub fn defer_context(&mut self, request: &Request, context: &str) {
-        let (id, likeness) = (key::digest(&request.id), key::likeness(request));
+        let (id, request_digest) = (key::digest(&request.id), key::request_digest(request));
         self.commit(|store| {
             let waiting = &mut store.head.deferred;
             waiting.retain(|deferred| deferred.id != id);
             waiting.drain(..waiting.len().saturating_sub(DEFERRED_LIMIT - 1));
-            waiting.push(Deferred { id, likeness, text: store.journal.put(&context) });
+            waiting.push(Deferred { id, request_digest, text: store.journal.put(&context) });
             store.dirty = true;
             Ok(())
         });
@@ -192,7 +214,7 @@ impl History {
     /// The context kept for this call, once.
     pub fn take_context(&mut self, request: &Request) -> Option<String> {
         let is_its = |deferred: &Deferred| match request.id.as_str() {
-            "" => deferred.likeness == key::likeness(request),
+            "" => deferred.request_digest == key::request_digest(request),
             id => deferred.id == key::digest(id),
         };
         self.commit(|store| {
@@ -200,6 +222,16 @@ impl History {
             store.dirty = true;
             store.journal.get(store.head.deferred.remove(place).text).map(Some)
         })
+    }
+
+    /// All the context that is kept, once. A client with no event after a failure would otherwise never get some of it.
+    pub(crate) fn take_all_context(&mut self) -> Option<String> {
+        let texts: Vec<String> = self.commit(|store| {
+            let waiting = std::mem::take(&mut store.head.deferred);
+            store.dirty |= !waiting.is_empty();
+            waiting.iter().map(|deferred| store.journal.get(deferred.text)).collect()
+        });
+        (!texts.is_empty()).then(|| texts.join("\n"))
     }
 
     /// The latest prompts that the client marks as typed by a person, newest first, as (time, text).
@@ -230,7 +262,7 @@ impl History {
     }
 
     /// Makes a change and stores it, with whatever else is waiting.
-    fn commit<T: Default>(&self, mut action: impl FnMut(&mut Store) -> Stored<T>) -> T {
+    fn commit<T: Default>(&self, mut action: impl FnMut(&mut EventStore) -> Stored<T>) -> T {
         self.change(|store| {
             let done = action(store)?;
             if store.journal.has_file() {
@@ -239,6 +271,10 @@ impl History {
             Ok(done)
         })
     }
+}
+
+fn transcripts_of(client: &dyn Client, session: &Session, request: &Request) -> Vec<Transcript> {
+    client.transcript_reader().map(|reader| reader.session_files(session, &request.agent)).unwrap_or_default()
 }
 
 impl Drop for History {

@@ -2,9 +2,9 @@
 
 use super::event::Event;
 use super::journal::Stored;
-use super::store::Store;
+use super::store::EventStore;
 use super::{Usage, key};
-use crate::call::Request;
+use crate::model::Request;
 
 /// How many events after the proposed call are searched for the rest of its batch.
 const BATCH_LIMIT: usize = 256;
@@ -27,7 +27,7 @@ pub struct Proposal {
     pub id: String,
     pub agent: String,
     pub parent: Option<String>,
-    pub likeness: u64,
+    pub request_digest: u64,
     pub input_digest: u64,
     /// Its event, if some source already has it.
     pub known: Option<Event>,
@@ -36,21 +36,22 @@ pub struct Proposal {
 }
 
 impl Proposal {
-    pub fn new(request: &Request, likeness: u64) -> Self {
+    pub fn new(request: &Request, request_digest: u64) -> Self {
         Self {
             id: request.id.clone(),
             agent: request.agent.id.clone(),
             parent: request.parent.clone(),
-            likeness,
-            input_digest: key::input_digest(request, likeness),
+            request_digest,
+            input_digest: key::input_digest(request, request_digest),
             ..Self::default()
         }
     }
 
     /// Works out what to hide, given the event with the call's id. In a `live` session the call has not run yet.
-    pub fn place(&mut self, store: &mut Store, with_id: Option<Event>, live: bool) -> Stored<()> {
+    pub fn place(&mut self, store: &mut EventStore, with_id: Option<Event>, live: bool) -> Stored<()> {
         // An id that was judged for something else, or that has run, is being used again.
-        let is_other = |event: &Event| (event.judged && event.likeness != self.likeness) || (live && !event.is_open());
+        let is_other =
+            |event: &Event| (event.judged && event.request_digest != self.request_digest) || (live && !event.is_open());
         self.known = with_id.filter(|event| !is_other(event));
         self.hidden = Hidden::default();
         self.usage = store.head.usage.get(&key::digest(&self.agent)).copied().unwrap_or_default();

@@ -7,23 +7,26 @@ use memchr::memmem::Finder;
 use super::event::{Event, KeptRequest};
 use super::filter::{Filter, Walk};
 use super::journal::Stored;
-use super::store::Store;
-use super::{History, PastFinding, key};
-use crate::call::{Call, Kind};
-use crate::problem::{Problem, ProblemKind};
-use crate::tokens;
+use super::store::EventStore;
+use super::{History, key};
+use crate::base::tokens;
+use crate::model::{Call, Kind, PastFinding, Problem, ProblemKind};
 
 /// Events in one answer.
 const PAGE_LIMIT: u32 = 1000;
 
-/// Hits in one answer, and in one event, so that one noisy result does not hide the others.
-const HIT_LIMITS: (u32, usize) = (100, 4);
+/// Hits in one answer.
+const HIT_LIMIT: u32 = 100;
+
+/// Hits in one event, so that one noisy result does not hide the others.
+const HITS_PER_EVENT: usize = 4;
 
 /// Bytes on each side of a hit.
 const AROUND: usize = 600;
 
 /// How many results `find_text` reads, and how many bytes of them.
-const RECENT_RESULTS: (usize, usize) = (64, 4 << 20);
+const RECENT_RESULTS: usize = 64;
+const RECENT_RESULT_BYTES: usize = 4 << 20;
 
 /// Units of work, each about a nanosecond: for a step through the index or an event, for a byte of text, and for a
 /// byte of a shell line that has to be parsed.
@@ -90,10 +93,18 @@ impl History {
             store.finish_scanning()?;
             let keys = filter.kinds().map(|kind| key::token(&value, kind)).collect();
             let walk = Walk::new(store, filter, self.hidden(), Some(keys))?;
-            self.hits(store, walk, limit, |_, text| {
+            let places = |text: &str| {
                 let mut spans = Vec::new();
                 tokens::scan(text, |token| spans.extend((token.value == value).then_some(token.span)));
-                Some(spans)
+                spans
+            };
+            self.hits(store, walk, limit, |_, text| {
+                let spans = places(text);
+                let Some(plain) = spans.is_empty().then(|| tokens::undisguised(text)).flatten() else {
+                    return Some(spans);
+                };
+                *text = plain;
+                Some(places(text))
             })
         })
     }
@@ -104,7 +115,7 @@ impl History {
         let places = |text: &str| {
             let lower = text.to_ascii_lowercase();
             let spans = finder.find_iter(lower.as_bytes()).map(|at| at..at + wanted.len());
-            spans.filter(|span| is_whole(text, span)).take(HIT_LIMITS.1).collect::<Vec<_>>()
+            spans.filter(|span| is_whole(text, span)).take(HITS_PER_EVENT).collect::<Vec<_>>()
         };
         let limit = if wanted.is_empty() { 0 } else { limit };
         self.query(|store| {
@@ -112,7 +123,7 @@ impl History {
             let walk = Walk::new(store, filter, self.hidden(), None)?;
             let mut hits = self.hits(store, walk, limit, |event, text| {
                 if event.kind.is_some() {
-                    if results >= RECENT_RESULTS.0 || bytes >= RECENT_RESULTS.1 {
+                    if results >= RECENT_RESULTS || bytes >= RECENT_RESULT_BYTES {
                         oldest = Some(event.number);
                         return None;
                     }
@@ -123,7 +134,7 @@ impl History {
             if oldest.is_some() && filter.kinds().any(|kind| kind.is_none()) {
                 let prompts = Some(vec![key::Field::Kind.key("prompt")]);
                 let walk = Walk::new(store, filter, self.hidden(), prompts)?.before(oldest);
-                let left = limit.min(HIT_LIMITS.0) - hits.len() as u32;
+                let left = limit.min(HIT_LIMIT) - hits.len() as u32;
                 hits.extend(self.hits(store, walk, left, |_, text| Some(places(text)))?);
             }
             Ok(hits)
@@ -139,29 +150,29 @@ impl History {
         self.work.set(self.work.get().saturating_add(work));
     }
 
-    /// Reads the text of each event until there are enough hits, or `places` gives None.
+    /// Reads the text of each event until there are enough hits, or `places` gives None. It may change the text.
     fn hits(
         &self,
-        store: &mut Store,
+        store: &mut EventStore,
         mut walk: Walk,
         limit: u32,
-        mut places: impl FnMut(&Event, &str) -> Option<Vec<Range<usize>>>,
+        mut places: impl FnMut(&Event, &mut String) -> Option<Vec<Range<usize>>>,
     ) -> Stored<Vec<Hit>> {
-        let (mut hits, limit) = (Vec::new(), limit.min(HIT_LIMITS.0) as usize);
+        let (mut hits, limit) = (Vec::new(), limit.min(HIT_LIMIT) as usize);
         while hits.len() < limit
             && let Some(event) = walk.next(store)?
         {
-            let text = store.text(&event)?;
+            let mut text = store.text(&event)?;
             self.worked(STEP_WORK + text.len() * TEXT_WORK);
-            let Some(spans) = places(&event, &text) else { break };
-            let room = HIT_LIMITS.1.min(limit - hits.len());
+            let Some(spans) = places(&event, &mut text) else { break };
+            let room = HITS_PER_EVENT.min(limit - hits.len());
             hits.extend(spans.into_iter().take(room).map(|span| hit(&event, &text, span)));
         }
         self.worked(walk.steps * STEP_WORK);
         Ok(hits)
     }
 
-    fn about<T>(&self, number: u32, answer: impl Fn(&Store, Event) -> Stored<T>) -> Result<T, Problem> {
+    fn about<T>(&self, number: u32, answer: impl Fn(&EventStore, Event) -> Stored<T>) -> Result<T, Problem> {
         let found = self.query(|store| {
             if !(1..store.head.table.next()).contains(&number) || self.hidden().hides(number) {
                 return Ok(None);

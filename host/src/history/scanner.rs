@@ -3,37 +3,37 @@
 use std::sync::Arc;
 use std::thread::{self, JoinHandle};
 
-use super::journal::{Stored, Trouble};
+use super::journal::{JournalError, Stored};
 use super::key;
-use super::store::Store;
-use crate::call::Kind;
-use crate::tokens;
+use super::store::EventStore;
+use crate::base::tokens;
+use crate::model::Kind;
 
 /// Bytes of text that are worth a thread.
-const BATCH: usize = 1 << 20;
+const BATCH_BYTES: usize = 1 << 20;
 
-struct Text {
+struct WaitingText {
     number: u32,
     kind: Option<Kind>,
     text: String,
 }
 
 /// Keys, each with its event.
-type Found = Vec<(u64, u32)>;
+type Postings = Vec<(u64, u32)>;
 
 #[derive(Default)]
 pub struct Scanner {
-    waiting: Vec<Text>,
+    waiting: Vec<WaitingText>,
     bytes: usize,
-    running: Option<JoinHandle<Found>>,
+    running: Option<JoinHandle<Postings>>,
 }
 
-impl Store {
+impl EventStore {
     /// The tokens are in the index after the next [`Self::finish_scanning`].
     pub fn scan(&mut self, number: u32, kind: Option<Kind>, text: &str) -> Stored<()> {
-        self.scanner.waiting.push(Text { number, kind, text: text.into() });
+        self.scanner.waiting.push(WaitingText { number, kind, text: text.into() });
         self.scanner.bytes += text.len();
-        if self.scanner.bytes < BATCH {
+        if self.scanner.bytes < BATCH_BYTES {
             return Ok(());
         }
         let Scanner { waiting, running, .. } = std::mem::take(&mut self.scanner);
@@ -52,20 +52,22 @@ impl Store {
         self.post_all(found_by(running)?)
     }
 
-    fn post_all(&mut self, found: Found) -> Stored<()> {
+    fn post_all(&mut self, found: Postings) -> Stored<()> {
         found.into_iter().try_for_each(|(key, number)| self.post(key, number))
     }
 }
 
-fn found_by(running: Option<JoinHandle<Found>>) -> Stored<Found> {
-    let joined = running.map_or(Ok(Found::new()), JoinHandle::join);
-    joined.map_err(|_| Trouble::Unreadable("the results could not be indexed".into()))
+fn found_by(running: Option<JoinHandle<Postings>>) -> Stored<Postings> {
+    let joined = running.map_or(Ok(Postings::new()), JoinHandle::join);
+    joined.map_err(|_| JournalError::Unreadable("the results could not be indexed".into()))
 }
 
-fn scan(texts: &[Text]) -> Found {
-    let mut found = Found::new();
-    for Text { number, kind, text } in texts {
-        tokens::scan(text, |token| found.push((key::token(&token.value, *kind), *number)));
+fn scan(texts: &[WaitingText]) -> Postings {
+    let mut found = Postings::new();
+    for WaitingText { number, kind, text } in texts {
+        for text in std::iter::once(text).chain(&tokens::undisguised(text)) {
+            tokens::scan(text, |token| found.push((key::token(&token.value, *kind), *number)));
+        }
     }
     found.sort_unstable();
     found.dedup();

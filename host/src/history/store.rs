@@ -6,32 +6,33 @@ use std::fs::File;
 use serde::{Deserialize, Serialize};
 
 use super::Usage;
-use super::entry::Outcome;
 use super::event::Event;
-use super::feed::Mark;
+use super::feed::ReadProgress;
 use super::index::Index;
 use super::journal::{Journal, Span, Stored};
 use super::key::{self, Field};
+use super::later::Holds;
 use super::scanner::Scanner;
 use super::table::Table;
-use crate::call::{Kind, Site};
-use crate::client::Client;
+use crate::client::TranscriptReader;
+use crate::model::{CallOutcome, Environment, Kind};
 
 #[derive(Default, Serialize, Deserialize)]
 pub struct Head {
     pub table: Table,
     pub index: Index,
     /// How far each transcript has been read. A row names its transcript by its place here.
-    pub marks: Vec<Mark>,
+    pub progress: Vec<ReadProgress>,
     /// By the digest of the agent's id.
     pub usage: BTreeMap<u64, Usage>,
     /// The commands and effects of the calls up to this number are in the index.
     pub understood: u32,
-    /// The likeness and number of each recent call that came with no id, until a transcript gives it one.
+    /// The request digest and number of each recent call that came with no id, until a transcript gives it one.
     pub unnamed: Vec<(u64, u32)>,
     /// The digests of the keys that have had their first time.
     pub seen: BTreeSet<u64>,
     pub deferred: Vec<Deferred>,
+    pub holds: Holds,
     /// The journal's size once it had first caught up with the transcripts.
     pub backlog: u64,
 }
@@ -40,32 +41,32 @@ pub struct Head {
 #[derive(Serialize, Deserialize)]
 pub struct Deferred {
     pub id: u64,
-    pub likeness: u64,
+    pub request_digest: u64,
     pub text: Span,
 }
 
-pub struct Store {
+pub struct EventStore {
     pub journal: Journal,
     pub head: Head,
     pub scanner: Scanner,
-    pub site: Site,
-    /// Whose transcripts the rows are in.
-    pub client: Option<&'static dyn Client>,
+    pub environment: Environment,
+    /// None if there are no transcripts.
+    pub reader: Option<&'static dyn TranscriptReader>,
     /// There is something to commit.
     pub dirty: bool,
     /// Why the last commit failed.
     pub unwritable: Option<String>,
 }
 
-impl Store {
-    pub fn new(file: Option<File>, site: &Site, client: Option<&'static dyn Client>) -> Self {
-        let (journal, site) = (Journal::new(file), site.clone());
+impl EventStore {
+    pub fn new(file: Option<File>, environment: &Environment, reader: Option<&'static dyn TranscriptReader>) -> Self {
+        let (journal, environment) = (Journal::new(file), environment.clone());
         Self {
             journal,
             head: Head::default(),
             scanner: Scanner::default(),
-            site,
-            client,
+            environment,
+            reader,
             dirty: false,
             unwritable: None,
         }
@@ -153,6 +154,6 @@ impl Usage {
 /// A call that repeats its parent is not another call, and a refused spawn started nothing.
 fn counted(event: &Event) -> (u64, u64) {
     let is_call = event.request.is_some() && event.parent.is_none();
-    let is_spawn = event.kind == Some(Kind::Spawn) && event.outcome != Outcome::Refused;
+    let is_spawn = event.kind == Some(Kind::Spawn) && event.outcome != CallOutcome::Refused;
     (is_call.into(), is_spawn.into())
 }

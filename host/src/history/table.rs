@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, btree_map};
 use serde::{Deserialize, Serialize};
 
 use super::event::Event;
-use super::journal::{Journal, Span, Stored, Trouble};
+use super::journal::{Journal, JournalError, Span, Stored};
 
 /// Places in one page. The journal's head holds the last page, and the place of each full one.
 const PAGE: usize = 128;
@@ -32,7 +32,7 @@ impl Table {
             return Ok(event.clone());
         }
         let (page, place) = position(number);
-        journal.get(*self.page(journal, page)?.get(place).ok_or(Trouble::Damaged)?)
+        journal.get(*self.page(journal, page)?.get(place).ok_or(JournalError::Damaged)?)
     }
 
     /// Replaces an event, or adds the next one.
@@ -58,7 +58,7 @@ impl Table {
             }
         }
         for page in rewritten {
-            let (span, places) = self.pages.get_mut(page).zip(self.loaded.get(&page)).ok_or(Trouble::Damaged)?;
+            let (span, places) = self.pages.get_mut(page).zip(self.loaded.get(&page)).ok_or(JournalError::Damaged)?;
             *span = journal.put(places);
         }
         Ok(())

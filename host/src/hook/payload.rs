@@ -2,12 +2,14 @@
 
 use std::collections::BTreeMap;
 use std::io::{self, Read};
+use std::time::Duration;
 use std::{fmt, mem};
 
 use anyhow::{Context, Result, ensure};
-use rustix::event::{PollFd, PollFlags, Timespec, poll};
 use serde::de::{Deserializer, IgnoredAny, MapAccess, Visitor};
 use serde_json::value::RawValue;
+
+use crate::base::platform;
 
 /// Bytes. No model writes a tenth of this in one call.
 pub const PAYLOAD_LIMIT: usize = 16 << 20;
@@ -19,7 +21,7 @@ const DRAIN_LIMIT: u64 = 1 << 30;
 const SMALL_FIELD: usize = 8 << 10;
 
 /// How long stdin may be idle before what has come is tried as the whole payload.
-const PAUSE: Timespec = Timespec { tv_sec: 0, tv_nsec: 200_000_000 };
+const PAUSE: Duration = Duration::from_millis(200);
 
 pub enum Payload {
     Whole(String),
@@ -30,15 +32,14 @@ pub enum Payload {
 }
 
 pub fn read() -> Result<Payload> {
-    let stdin = rustix::stdio::stdin();
     let mut bytes = Vec::new();
     while bytes.len() <= PAYLOAD_LIMIT {
         bytes.reserve(8 << 10);
-        if rustix::io::retry_on_intr(|| rustix::io::read(stdin, rustix::buffer::spare_capacity(&mut bytes)))? == 0 {
+        if platform::read_stdin(&mut bytes)? == 0 {
             break;
         }
-        let is_idle = poll(&mut [PollFd::new(&stdin, PollFlags::IN)], Some(&PAUSE)) == Ok(0);
-        if is_idle && serde_json::from_slice::<IgnoredAny>(&bytes).is_ok() {
+        let may_be_whole = bytes.trim_ascii_end().ends_with(b"}") && platform::stdin_may_be_idle(PAUSE);
+        if may_be_whole && serde_json::from_slice::<IgnoredAny>(&bytes).is_ok() {
             break;
         }
     }

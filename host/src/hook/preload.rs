@@ -1,19 +1,20 @@
 //! Maps the policies' code in on a second core while the call is read and understood, which is a quarter of its work.
 
 use std::sync::mpsc::{self, Sender};
-use std::thread::{self, JoinHandle};
+use std::thread;
 
-use crate::chain::{Chain, Policy, Ready};
+use crate::base::platform::send_to_another_core;
+use crate::chain::{Chain, LoadedComponent, Policy};
 use crate::config::LayerKind;
 use crate::runtime::Guest;
 
 /// Whatever it has not reached, or cannot load, is loaded by the thread that needs it.
-pub struct Preloader(Sender<&'static Ready>);
+pub struct Preloader(Sender<&'static LoadedComponent>);
 
 impl Preloader {
     /// `first` runs on the new thread, before anything that could block. It is dropped if there is no thread to spare.
     pub fn start(first: impl FnOnce() + Send + 'static) -> Self {
-        let (queue, queued) = mpsc::channel::<&Ready>();
+        let (queue, queued) = mpsc::channel::<&LoadedComponent>();
         let started = thread::Builder::new().spawn(move || {
             first();
             let _ = Guest::prepare();
@@ -33,24 +34,3 @@ impl Preloader {
         }
     }
 }
-
-/// Linux may queue a new thread behind its parent until the next tick, above all in a virtual machine, and by then the
-/// call is over. If this fails, as it does with one core, the thread stays where it is.
-#[cfg(target_os = "linux")]
-#[allow(unsafe_code)]
-fn send_to_another_core(thread: &JoinHandle<()>) {
-    use std::os::unix::thread::JoinHandleExt;
-    // SAFETY: all zeros is an empty set, and each call is given its size. The handle keeps the thread's id valid.
-    unsafe {
-        let mut cores: libc::cpu_set_t = std::mem::zeroed();
-        if let (0, Ok(own @ ..1024)) =
-            (libc::sched_getaffinity(0, size_of_val(&cores), &mut cores), usize::try_from(libc::sched_getcpu()))
-        {
-            libc::CPU_CLR(own, &mut cores);
-            libc::pthread_setaffinity_np(thread.as_pthread_t(), size_of_val(&cores), &cores);
-        }
-    }
-}
-
-#[cfg(not(target_os = "linux"))]
-fn send_to_another_core(_: &JoinHandle<()>) {}

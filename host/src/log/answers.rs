@@ -1,17 +1,15 @@
 //! What the person did about a stop: approved the call when asked, or waived the rule.
 
-use std::path::PathBuf;
-use std::time::Duration;
-use std::{fs, io};
+use std::io;
 
 use serde::{Deserialize, Serialize};
 
-use super::{FORMAT, Roll};
-use crate::dirs::Dirs;
-use crate::{clock, disk};
-
-/// After this long, an ask whose call never ran is forgotten.
-const ASK_KEPT_FOR: Duration = Duration::from_hours(48);
+use super::{FORMAT, RotatingLog};
+use crate::base::clock;
+use crate::base::dirs::Dirs;
+#[doc(hidden)]
+pub use crate::released::log::answers::*;
+use crate::verdict::Finding;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Answered {
@@ -20,12 +18,12 @@ pub struct Answered {
     /// RFC 3339.
     pub time: String,
     #[serde(flatten)]
-    pub answer: Answer,
+    pub answer: Reply,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(tag = "answer", rename_all = "lowercase")]
-pub enum Answer {
+pub enum Reply {
     Approved,
     Waived { session: String, until: String, covers: Vec<Subject> },
 }
@@ -38,28 +36,24 @@ pub struct Subject {
     pub target: String,
 }
 
-pub fn roll(dirs: &Dirs) -> Roll<Answered> {
-    Roll::new(&dirs.state, "answers")
+impl Subject {
+    pub(super) fn of(finding: &Finding) -> Self {
+        Self { policy: finding.policy.clone(), rule: finding.rule.clone(), target: finding.target.clone() }
+    }
+
+    /// For an answer that outlasts the moment. A finding with no target is about its whole call, which `summary` gives.
+    /// None if that text was cut, so that another target could pass for it.
+    pub(super) fn whole(finding: &Finding, summary: &str) -> Option<Self> {
+        let target = if finding.target.is_empty() { summary } else { &finding.target };
+        (!target.ends_with('…') && target != super::record::WITHHELD)
+            .then(|| Self { target: target.into(), ..Self::of(finding) })
+    }
 }
 
-pub fn add(dirs: &Dirs, decision_id: &str, time: u64, answer: Answer) -> io::Result<()> {
-    roll(dirs).append(&Answered { format: FORMAT, decision_id: decision_id.into(), time: clock::format(time), answer })
+pub fn log(dirs: &Dirs) -> RotatingLog<Answered> {
+    RotatingLog::new(&dirs.state, "answers")
 }
 
-/// Notes that the person is being asked about this call.
-pub fn note_asked(dirs: &Dirs, session: &str, call: &str, decision_id: &str) -> io::Result<()> {
-    disk::remove_older_than(&dirs.state.join("asked"), ASK_KEPT_FOR);
-    disk::replace_private(&marker(dirs, session, call), decision_id.as_bytes())
-}
-
-/// A call that ran after an ask was approved.
-pub fn note_ran(dirs: &Dirs, session: &str, call: &str) -> io::Result<()> {
-    let marker = marker(dirs, session, call);
-    let Ok(decision_id) = fs::read_to_string(&marker) else { return Ok(()) };
-    // Of two hooks that see the same event, only one removes it.
-    if fs::remove_file(marker).is_ok() { add(dirs, &decision_id, clock::now(), Answer::Approved) } else { Ok(()) }
-}
-
-fn marker(dirs: &Dirs, session: &str, call: &str) -> PathBuf {
-    dirs.state.join("asked").join(disk::sha256(format!("{session}\0{call}").as_bytes()))
+pub fn add(dirs: &Dirs, decision_id: &str, time: u64, answer: Reply) -> io::Result<()> {
+    log(dirs).append(&Answered { format: FORMAT, decision_id: decision_id.into(), time: clock::format(time), answer })
 }

@@ -3,15 +3,19 @@
 use serde::{Deserialize, Serialize};
 
 use super::FORMAT;
-use crate::call::{Action, Call, Effect, Operation, Request, Target, TargetKind};
-use crate::verdict::{self, Fault, Finding, Outcome, Standing, Timing};
-use crate::{clock, text, tokens};
+use crate::base::{clock, identity, text, tokens};
+use crate::config::BundleId;
+use crate::model::{Action, Call, Effect, Fault, Operation, PolicyEvent, Request, Target, TargetKind};
+use crate::verdict::{self, Enforcement, Finding, Outcome, Timing};
 
 /// Bytes kept of a call's text, and of each effect's.
 const TEXT_LIMIT: usize = 600;
 
 /// Effects kept of one call.
 const EFFECT_LIMIT: usize = 24;
+
+/// The summary of a call that holds a secret.
+pub(super) const WITHHELD: &str = "[withheld: it holds a secret]";
 
 /// One call's verdict, as `run`, `replay` and `log` print it.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -33,15 +37,30 @@ pub struct Row {
     pub faults: Vec<Fault>,
     /// The call in a line.
     pub summary: String,
+    #[serde(skip_serializing_if = "PolicyEvent::is_before_call")]
+    pub event: PolicyEvent,
+    /// In a replay: what was found after this call, and at the end of a turn whose last call it was.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub later: Vec<Row>,
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(default)]
-pub struct Record {
+pub struct DecisionRecord {
     pub format: u32,
     pub decision_id: String,
     /// RFC 3339.
     pub time: String,
+    /// Empty in a record of the first release, as are `user` and `version`.
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub host: String,
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub user: String,
+    /// Of hookrein.
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub version: String,
+    /// Those that were active.
+    pub bundles: Vec<BundleId>,
     pub client: String,
     pub session: String,
     #[serde(skip_serializing_if = "String::is_empty")]
@@ -51,6 +70,9 @@ pub struct Record {
     pub row: Row,
     pub effects: Vec<String>,
     pub timings: Vec<Timing>,
+    /// The stop is of a kind that cannot be waived for good.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub always_asks: bool,
 }
 
 impl Row {
@@ -60,17 +82,32 @@ impl Row {
         Self { file, id: id.into(), tool: tool.into(), summary: summary(request), ..Self::default() }
     }
 
+    /// The row of an event after the request's call, or at the end of a turn.
+    pub(crate) fn at(self, event: PolicyEvent) -> Self {
+        let summary = if event == PolicyEvent::EndOfTurn { String::new() } else { self.summary };
+        Self { event, summary, ..self }
+    }
+
+    /// What the row is about, in a line.
+    pub(crate) fn title(&self) -> String {
+        match self.event {
+            PolicyEvent::BeforeCall => format!("{} {}", self.tool, self.summary),
+            PolicyEvent::AfterCall => format!("after {} {}", self.tool, self.summary),
+            PolicyEvent::EndOfTurn => "the end of a turn".into(),
+        }
+    }
+
     pub fn judged(self, outcome: &Outcome) -> Self {
         let with = |standing| {
             outcome.findings.iter().filter(|finding| finding.standing == standing).map(Finding::masked).collect()
         };
         let masked = |fault: &Fault| Fault { message: tokens::mask_secrets(&fault.message).into(), ..fault.clone() };
         Self {
-            summary: if holds_secret(outcome) { "[withheld: it holds a secret]".into() } else { self.summary },
+            summary: if holds_secret(outcome) { WITHHELD.into() } else { self.summary },
             decision: verdict::decision(outcome.level()).into(),
-            findings: with(Standing::Enforced),
-            shadow: with(Standing::Shadow),
-            waived: with(Standing::Waived),
+            findings: with(Enforcement::Enforced),
+            shadow: with(Enforcement::Shadow),
+            waived: with(Enforcement::Waived),
             faults: outcome.faults.iter().map(masked).collect(),
             ..self
         }
@@ -86,14 +123,17 @@ impl Row {
     }
 
     /// Every finding, with whether it counted.
-    pub fn all_findings(&self) -> impl Iterator<Item = (Standing, &Finding)> {
-        let lists =
-            [(Standing::Enforced, &self.findings), (Standing::Shadow, &self.shadow), (Standing::Waived, &self.waived)];
+    pub fn all_findings(&self) -> impl Iterator<Item = (Enforcement, &Finding)> {
+        let lists = [
+            (Enforcement::Enforced, &self.findings),
+            (Enforcement::Shadow, &self.shadow),
+            (Enforcement::Waived, &self.waived),
+        ];
         lists.into_iter().flat_map(|(standing, findings)| findings.iter().map(move |finding| (standing, finding)))
     }
 }
 
-impl Record {
+impl DecisionRecord {
     /// A record of now, with a new decision id.
     pub fn begin(client: &str) -> Self {
         let seed = format!("{:?} {}", std::time::SystemTime::now(), std::process::id());
@@ -102,6 +142,8 @@ impl Record {
             format: FORMAT,
             decision_id,
             time: clock::format(clock::now()),
+            host: identity::host(),
+            version: env!("CARGO_PKG_VERSION").into(),
             client: client.into(),
             ..Self::default()
         }
@@ -149,5 +191,8 @@ fn summary(request: &Request) -> String {
 
 /// Masks before it cuts, since half a secret no longer looks like one.
 fn brief(said: &str) -> String {
-    text::shorten(&text::one_line(&tokens::mask_secrets(&text::shorten(said, 8 * TEXT_LIMIT))), TEXT_LIMIT).into()
+    let masked = tokens::mask_secrets(&text::shorten(said, 8 * TEXT_LIMIT)).into_owned();
+    // Joined by a space, a script's second line could read as part of a comment on its first.
+    let lines: Vec<_> = masked.lines().map(text::one_line).filter(|line| !line.is_empty()).collect();
+    text::shorten(&lines.join(" ↵ "), TEXT_LIMIT).into()
 }

@@ -4,14 +4,14 @@ use anyhow::{Result, bail};
 
 use super::lock::drift::{Change, Drift};
 use super::lock::{self, Kind, LockFile, Shape};
-use super::{Project, Status};
+use super::{LockStatus, Project};
 
 /// Stands for the digest of a file that is not there.
 const ABSENT: &str = "-";
 
 impl Project {
     /// Returns the drift that was registered.
-    pub fn amend(&self, name: Option<&str>, paths: &[String], reason: &str) -> Result<Vec<Status>> {
+    pub fn amend(&self, name: Option<&str>, paths: &[String], reason: &str) -> Result<Vec<LockStatus>> {
         self.update(|file| {
             let mut locks = self.chosen_drift(file, name, paths)?;
             locks.retain(|lock| !lock.drift.is_empty());

@@ -6,7 +6,8 @@ use anyhow::{Result, bail, ensure};
 
 use super::Project;
 use super::lock::drift::{self, Change};
-use super::lock::{self, Entry, Kind, LOCK_PATH, LockFile, Pattern, Scope, Shape, below, covering};
+use super::lock::{self, Kind, LOCK_PATH, LockFile, Pattern, RegisteredFile, Scope, Shape, below, covering};
+use crate::base::platform::RealPath;
 
 pub struct Freeze {
     pub paths: Vec<String>,
@@ -17,10 +18,18 @@ pub struct Freeze {
     pub use_ignores: bool,
 }
 
+/// Whether a folder or a glob may gain files once it is frozen.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum NewFiles {
+    Barred,
+    /// The lock holds each file that is there now by its name.
+    Allowed,
+}
+
 #[derive(Default)]
 pub struct Frozen {
     /// The files that were not in the lock before.
-    pub entries: Vec<Entry>,
+    pub entries: Vec<RegisteredFile>,
     /// Empty if the lock already held everything that was named.
     pub patterns: Vec<Pattern>,
     pub ignored: Vec<String>,
@@ -33,11 +42,24 @@ pub struct Frozen {
 
 impl Project {
     pub fn freeze(&self, request: &Freeze) -> Result<Frozen> {
+        self.freeze_with(request, NewFiles::Barred)
+    }
+
+    pub(crate) fn freeze_with(&self, request: &Freeze, new_files: NewFiles) -> Result<Frozen> {
         let name = &request.name;
         ensure!(lock::is_name(name), "`{name}` cannot name a lock: use up to 64 letters, digits, `-`, `_` and `.`");
         self.update(|file| {
             let mut frozen = Frozen::default();
-            let (scope, paths) = self.survey(request, &mut frozen)?;
+            let (mut scope, paths) = self.survey(request, &mut frozen)?;
+            if new_files == NewFiles::Allowed {
+                ensure!(!paths.is_empty(), "there is no file to freeze, and `--existing` freezes no folder");
+                let by_name = |path: &String| Pattern {
+                    text: path.clone(),
+                    shape: Shape::File,
+                    append_only: request.append_only,
+                };
+                (scope.patterns, scope.ignores) = (paths.iter().map(by_name).collect(), Vec::new());
+            }
             self.refuse_drift(file, name, &paths)?;
             let before = file.scopes.clone();
             frozen.patterns = add_scope(file, scope);
@@ -101,7 +123,7 @@ impl Project {
                 pending.extend(kept);
                 // What is written through a symlink lands in its target, so that is frozen too.
                 for link in files.iter().filter(|path| self.root.join(path).is_symlink()) {
-                    let target = self.root.join(link).canonicalize().ok();
+                    let target = self.root.join(link).real_path().ok();
                     match target.and_then(|target| self.select(target.to_str()?).ok()) {
                         Some(target) if below(&target.text, link).is_some() => {}
                         Some(target) => pending.push(target),

@@ -3,16 +3,20 @@
 use std::path::PathBuf;
 use std::process::Command;
 
-/// How many of a file's commits are searched for its registered content.
-const MAX_VERSIONS: &str = "--max-count=200";
+use crate::base::text;
+use crate::git::{self, Repository};
 
-pub struct Git {
+/// How many of a file's commits are searched for its registered content.
+const VERSION_LIMIT: usize = 200;
+
+/// Runs git. The hook never does, but a command takes any revision that the person types.
+pub struct GitRunner {
     pub root: PathBuf,
     /// A repository at or above this folder is not the project's.
     pub home: PathBuf,
 }
 
-impl Git {
+impl GitRunner {
     pub fn commit(&self, revision: &str) -> Option<String> {
         self.line(&["rev-parse", "--verify", "--quiet", "--end-of-options", &format!("{revision}^{{commit}}")])
     }
@@ -28,8 +32,8 @@ impl Git {
 
     /// The commits that changed a path, newest first.
     pub fn versions(&self, path: &str) -> Vec<String> {
-        let commits =
-            self.line(&["rev-list", "--all", MAX_VERSIONS, "--", &format!(":(literal){path}")]).unwrap_or_default();
+        let (limit, pathspec) = (format!("--max-count={VERSION_LIMIT}"), format!(":(literal){path}"));
+        let commits = self.line(&["rev-list", "--all", &limit, "--", &pathspec]).unwrap_or_default();
         commits.lines().map(String::from).collect()
     }
 
@@ -47,9 +51,9 @@ impl Git {
 
     /// The files of ignore patterns that lie outside the work tree, weakest first.
     pub fn exclude_files(&self) -> Vec<PathBuf> {
-        let own = self.line(&["config", "--path", "core.excludesFile"]);
-        let repository = self.line(&["rev-parse", "--git-path", "info/exclude"]);
-        [own, repository].into_iter().flatten().map(|path| self.root.join(path)).collect()
+        let repository =
+            git::work_tree_of(&self.root, &self.home).and_then(|top| Repository::open(top, &self.home).ok());
+        repository.iter().flat_map(Repository::exclude_files).collect()
     }
 
     fn paths(&self, args: &[&str]) -> Vec<String> {
@@ -57,7 +61,7 @@ impl Git {
     }
 
     fn line(&self, args: &[&str]) -> Option<String> {
-        Some(String::from_utf8_lossy(&self.run(args)?).trim_end_matches('\n').to_owned())
+        Some(text::decode(&self.run(args)?).trim_end_matches('\n').to_owned())
     }
 
     fn run(&self, args: &[&str]) -> Option<Vec<u8>> {

@@ -5,8 +5,8 @@
 
 use super::Project;
 use super::lock::{Event, LockFile, format, sha256};
+use crate::base::clock;
 use crate::client::CLIENTS;
-use crate::clock;
 
 impl Project {
     /// Appends the event that led to the file's present state.

@@ -1,13 +1,12 @@
 //! The ignore patterns in force at a freeze, as globs over whole paths.
 
 use std::collections::BTreeSet;
-use std::fs;
 use std::path::Path;
 
 use super::Project;
-use super::lock::drift;
-use super::lock::{Pattern, Scope, Shape, below, escape_glob, join, parent, steps};
-use crate::text;
+use super::lock::{Pattern, Scope, Shape, below, drift, escape_glob, join, parent, steps};
+use crate::base::{disk, text};
+use crate::git::IGNORE_FILE_LIMIT;
 
 /// What running or viewing files leaves beside them, whether or not the project ignores it.
 const CACHES: [&str; 3] = [
@@ -52,8 +51,8 @@ fn may_meet(glob: &str, folder: &str) -> bool {
 }
 
 fn globs_of(file: &Path, folder: &str) -> Vec<String> {
-    let bytes = if file.is_file() { fs::read(file).unwrap_or_default() } else { Vec::new() };
-    text::without_bom(&String::from_utf8_lossy(&bytes)).lines().filter_map(|line| glob_of(line, folder)).collect()
+    let bytes = disk::read_limited(file, IGNORE_FILE_LIMIT).unwrap_or_default();
+    text::decode(&bytes).lines().filter_map(|line| glob_of(line, folder)).collect()
 }
 
 /// One line of the `.gitignore` in `folder`.

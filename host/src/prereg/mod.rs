@@ -7,7 +7,6 @@ mod freeze;
 mod git;
 mod history;
 mod ignores;
-pub mod lock;
 mod release;
 mod restore;
 mod runners;
@@ -16,25 +15,32 @@ mod select;
 mod tests;
 mod tree;
 
+// `lock` is the policy's own folder, so that the commands and the policy cannot disagree.
+include!(concat!(env!("OUT_DIR"), "/lock_module.rs"));
+
 use std::fs::{self, File};
 use std::io;
 use std::path::{Path, PathBuf};
 
+pub(crate) use self::freeze::NewFiles;
+pub use self::freeze::{Freeze, Frozen};
 pub use amend::amended_path;
 use anyhow::{Context, Result, anyhow, bail, ensure};
 pub use base::Comparison;
 pub use copies::MAX_COPY_SIZE;
-pub use freeze::{Freeze, Frozen};
 pub use restore::Restored;
 
 use self::copies::Copies;
-use self::git::Git;
+use self::git::GitRunner;
 use self::lock::drift::{self, Drift};
 use self::lock::format::{self, Damage};
 use self::lock::{LOCK_PATH, LockFile, MAX_LOCK_SIZE};
 use self::tree::Tree;
-use crate::dirs::{Dirs, PROJECT_DIR};
-use crate::disk;
+use crate::base::dirs::{Dirs, PROJECT_DIR};
+use crate::base::disk;
+use crate::base::platform::{self, RealPath};
+#[doc(hidden)]
+pub use crate::released::prereg::*;
 
 /// A folder that holds, or is about to hold, a lock file.
 pub struct Project {
@@ -42,12 +48,12 @@ pub struct Project {
     /// Where the person stands; paths that they type are relative to it.
     cwd: PathBuf,
     tree: Tree,
-    git: Git,
+    git: GitRunner,
     copies: Copies,
 }
 
 /// One lock, compared with the disk.
-pub struct Status {
+pub struct LockStatus {
     pub name: String,
     pub files: usize,
     /// Sorted by path. Empty if the lock is intact.
@@ -56,7 +62,7 @@ pub struct Status {
 
 /// Every lock that governs a folder; none if nothing is frozen. A damaged or deleted lock file is an error that names
 /// the cause and the remedy.
-pub fn status(folder: &Path, dirs: &Dirs) -> Result<Vec<Status>> {
+pub fn status(folder: &Path, dirs: &Dirs) -> Result<Vec<LockStatus>> {
     let project = Project::around(folder, dirs)?;
     Ok(project.status(&project.load()?))
 }
@@ -65,13 +71,13 @@ impl Project {
     /// The nearest folder with a lock file, up to the top of the repository; else that top; else `cwd`. The search
     /// stops short of the home folder, whose repository of dotfiles is no project.
     pub fn around(cwd: &Path, dirs: &Dirs) -> Result<Self> {
-        let cwd = cwd.canonicalize().with_context(|| format!("cannot open {}", cwd.display()))?;
-        let home = dirs.home.canonicalize().unwrap_or_default();
+        let cwd = cwd.real_path().with_context(|| format!("cannot open {}", cwd.display()))?;
+        let home = dirs.home.real_path().unwrap_or_default();
         let mut folders = cwd.ancestors().take_while(|folder| *folder != home);
         let top = folders.find(|folder| folder.join(LOCK_PATH).exists() || folder.join(".git").exists());
         let root = top.unwrap_or(&cwd).to_owned();
         let (tree, copies) = (Tree::open(&root, dirs)?, Copies::new(dirs, &root));
-        Ok(Self { git: Git { root: root.clone(), home }, tree, copies, root, cwd })
+        Ok(Self { git: GitRunner { root: root.clone(), home }, tree, copies, root, cwd })
     }
 
     pub fn load(&self) -> Result<LockFile> {
@@ -90,8 +96,8 @@ impl Project {
         .map_err(|damage| anyhow!("{LOCK_PATH} {damage}.\n{}", damage.remedy()))
     }
 
-    pub fn status(&self, file: &LockFile) -> Vec<Status> {
-        let status = |name: &str| Status {
+    pub fn status(&self, file: &LockFile) -> Vec<LockStatus> {
+        let status = |name: &str| LockStatus {
             name: name.into(),
             files: file.entries_of(name).len(),
             drift: self.drift(file, name),
@@ -106,7 +112,7 @@ impl Project {
     }
 
     /// The drift of the named lock or of all, at or below the typed paths or anywhere.
-    pub fn chosen_drift(&self, file: &LockFile, name: Option<&str>, typed: &[String]) -> Result<Vec<Status>> {
+    pub fn chosen_drift(&self, file: &LockFile, name: Option<&str>, typed: &[String]) -> Result<Vec<LockStatus>> {
         let names = chosen_names(file, name)?;
         let wanted = typed.iter().map(|path| self.select(path)).collect::<Result<Vec<_>>>()?;
         for (pattern, typed) in wanted.iter().zip(typed) {
@@ -155,7 +161,7 @@ impl Project {
 
     /// The root folder itself is locked, since the lock file is replaced by rename and may not exist yet.
     fn wait_for_turn(&self) -> Result<File> {
-        let folder = File::open(&self.root)?;
+        let folder = platform::lock_handle(&self.root, || File::open(&self.root))?;
         folder.lock().with_context(|| format!("cannot lock {}", self.root.display()))?;
         Ok(folder)
     }

@@ -1,18 +1,16 @@
 //! Puts files back as they were registered. Whatever stood in their place is kept.
 
-use std::ffi::OsStr;
-use std::fs::{self, Permissions};
-use std::os::unix::ffi::OsStrExt;
-use std::os::unix::fs::{PermissionsExt, symlink};
+use std::fs;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
 
 use super::copies::{self, MAX_COPY_SIZE, registered_part};
 use super::lock::drift::{Change, Drift};
-use super::lock::{self, Entry, Kind, LOCK_PATH, LockFile, parent, steps};
+use super::lock::{self, Kind, LOCK_PATH, LockFile, RegisteredFile, parent, steps};
 use super::{Project, parse};
-use crate::disk;
+use crate::base::disk;
+use crate::base::platform::{self, MetadataExt, RealPath, symlink};
 
 #[derive(Default)]
 pub struct Restored {
@@ -67,7 +65,7 @@ impl Project {
     }
 
     /// The content that an entry stands for. For a log that is the last committed version that continues it.
-    pub fn registered(&self, file: &LockFile, entry: &Entry) -> Option<Vec<u8>> {
+    pub fn registered(&self, file: &LockFile, entry: &RegisteredFile) -> Option<Vec<u8>> {
         let fits = |content: &Vec<u8>| {
             registered_part(entry, content).is_some_and(|part| part.len() == content.len() || entry.kind == Kind::Log)
         };
@@ -86,7 +84,7 @@ impl Project {
     /// What is at a path now; none if that is no file, or too large to show.
     pub fn present(&self, path: &str) -> Option<Vec<u8>> {
         let whole = self.root.join(path);
-        whole.parent()?.canonicalize().ok().filter(|folder| folder.starts_with(&self.root))?;
+        whole.parent()?.real_path().ok().filter(|folder| folder.starts_with(&self.root))?;
         copies::read_entry(&whole, MAX_COPY_SIZE).ok()
     }
 
@@ -110,17 +108,17 @@ impl Project {
         Ok(())
     }
 
-    fn put_back(&self, entry: &Entry, content: &[u8], done: &mut Restored) -> Result<()> {
+    fn put_back(&self, entry: &RegisteredFile, content: &[u8], done: &mut Restored) -> Result<()> {
         let path = self.root.join(&entry.path);
         let old = path.symlink_metadata().ok().filter(fs::Metadata::is_file);
         self.clear_way(&entry.path, done)?;
         if entry.kind == Kind::Link {
-            symlink(OsStr::from_bytes(content), &path)?;
+            symlink(platform::path_from_bytes(content.into()), &path)?;
         } else {
             disk::save(&path, content)?;
-            let mode = old.map_or(0o644, |old| old.permissions().mode() & 0o777 | 0o400);
+            let mode = old.map_or(0o644, |old| old.mode() & 0o777 | 0o400);
             let runnable = if entry.kind == Kind::Program { (mode & 0o444) >> 2 } else { 0 };
-            fs::set_permissions(&path, Permissions::from_mode(mode | runnable))?;
+            platform::set_mode_at(&path, mode | runnable)?;
         }
         done.restored.push(entry.path.clone());
         Ok(())

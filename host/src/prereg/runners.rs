@@ -6,7 +6,7 @@ use fast_glob::glob_match;
 
 use super::Project;
 use super::lock::drift::Disk;
-use super::lock::{Entry, LockFile, covering, join, names, parent, steps};
+use super::lock::{LockFile, RegisteredFile, covering, join, names, parent, steps};
 
 /// The names of a language's source files, and those of its runners' config files.
 const RUNNERS: [(&str, &str); 9] = [
@@ -26,7 +26,7 @@ const RUNNERS: [(&str, &str); 9] = [
 
 impl Project {
     /// Those beside or above the tests among `entries` that no lock holds.
-    pub(super) fn loose_runner_configs(&self, file: &LockFile, entries: &[Entry]) -> Vec<String> {
+    pub(super) fn loose_runner_configs(&self, file: &LockFile, entries: &[RegisteredFile]) -> Vec<String> {
         let tests: Vec<&str> = entries.iter().map(|entry| entry.path.as_str()).filter(|path| is_test(path)).collect();
         let in_use =
             |sources: &str| tests.iter().any(|path| glob_match(sources, path.rsplit('/').next().unwrap_or(path)));

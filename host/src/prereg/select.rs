@@ -6,6 +6,7 @@ use anyhow::{Context, Result, anyhow, ensure};
 
 use super::Project;
 use super::lock::{GLOB_MARKS, Pattern, Shape, escape_glob, join};
+use crate::base::platform::{self, RealPath};
 
 impl Project {
     /// A name that exists is never a glob, whatever its characters. The path need not exist.
@@ -44,7 +45,8 @@ impl Project {
     fn relative(&self, path: &Path, typed: &str) -> Result<String> {
         let outside = || format!("{typed} is outside the project, {}", self.root.display());
         let rest = path.strip_prefix(&self.root).ok().with_context(outside)?;
-        Ok(rest.to_str().with_context(|| format!("{typed}: its path is not UTF-8"))?.into())
+        String::from_utf8(platform::path_bytes(rest.as_os_str()).into())
+            .with_context(|| format!("{typed}: its path is not UTF-8"))
     }
 }
 
@@ -56,6 +58,6 @@ fn resolve(path: &Path) -> PathBuf {
         } else {
             real.push(part);
         }
-        real.canonicalize().unwrap_or(real)
+        real.real_path().unwrap_or(real)
     })
 }

@@ -1,14 +1,14 @@
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
-use super::lock::{Entry, Event, Kind, LockFile, Pattern, Scope, Shape, format, sha256};
+use super::lock::{Event, Kind, LockFile, Pattern, RegisteredFile, Scope, Shape, format, sha256};
 
 fn holding(name: &str) -> LockFile {
     let path = format!("in/x{name}");
     let pattern = Pattern { text: path.clone(), shape: Shape::File, append_only: false };
     LockFile {
         scopes: vec![Scope { lock: "plan".into(), patterns: vec![pattern], ignores: vec![path.clone()] }],
-        entries: vec![Entry { lock: "plan".into(), path, kind: Kind::File, size: 0, digest: sha256(&[]) }],
+        entries: vec![RegisteredFile { lock: "plan".into(), path, kind: Kind::File, size: 0, digest: sha256(&[]) }],
         history: vec![Event {
             action: "freeze".into(),
             lock: "plan".into(),

@@ -1,14 +1,14 @@
 //! The project's files, as the lock's comparisons see them.
 
-use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail};
 
 use super::lock::drift::{Disk, Found};
-use super::lock::{Entry, Kind};
-use crate::dirs::Dirs;
-use crate::problem::{Problem, ProblemKind};
+use super::lock::{Kind, RegisteredFile};
+use crate::base::dirs::Dirs;
+use crate::base::platform::MetadataExt;
+use crate::model::{Problem, ProblemKind};
 use crate::workspace::files::{Digests, EntryKind, Fingerprint, Folder, MAX_LISTED};
 
 pub struct Tree {
@@ -23,7 +23,7 @@ impl Tree {
     }
 
     /// The entry that registers a file as it is now.
-    pub fn register(&self, lock: &str, path: &str, append_only: bool) -> Result<Entry> {
+    pub fn register(&self, lock: &str, path: &str, append_only: bool) -> Result<RegisteredFile> {
         let found = match self.fingerprints(&[(path, None)]).pop() {
             Some(Ok(found)) => found,
             _ if path.contains(char::REPLACEMENT_CHARACTER) => bail!("cannot register {path}: its name is not UTF-8"),
@@ -33,11 +33,11 @@ impl Tree {
         let kind = match found.kind {
             EntryKind::Symlink => Kind::Link,
             EntryKind::File if append_only => Kind::Log,
-            EntryKind::File if self.root.join(path).metadata()?.permissions().mode() & 0o100 != 0 => Kind::Program,
+            EntryKind::File if self.root.join(path).metadata()?.mode() & 0o100 != 0 => Kind::Program,
             EntryKind::File => Kind::File,
             EntryKind::Folder | EntryKind::Other => bail!("cannot register {path}: it is not a regular file"),
         };
-        Ok(Entry { lock: lock.into(), path: path.into(), kind, size: found.size, digest: found.digest })
+        Ok(RegisteredFile { lock: lock.into(), path: path.into(), kind, size: found.size, digest: found.digest })
     }
 
     fn fingerprints(&self, wanted: &[(&str, Option<u64>)]) -> Vec<Result<Fingerprint, Problem>> {

@@ -1,17 +1,24 @@
 //! The contract's generated types, and the host's own types converted to them.
 
-use crate::{call, problem, verdict};
+use crate::model;
 
-wasmtime::component::bindgen!({ path: "wit", world: "policy", imports: { default: trappable } });
+include!(concat!(env!("OUT_DIR"), "/bindings.rs"));
 
-pub use self::hookrein::policy::{details, diagnostics, files, git, history, types};
+pub use self::hookrein::policy::{details, diagnostics, files, git, history, types, undo};
 
-pub fn attributes(attributes: &call::Attributes) -> Vec<Attribute> {
+pub fn attributes(attributes: &model::Attributes) -> Vec<Attribute> {
     attributes.iter().map(|(name, value)| Attribute { name: name.clone(), value: value.clone() }).collect()
 }
 
-impl From<&call::Call> for Call {
-    fn from(call: &call::Call) -> Self {
+pub fn call_result(result: &model::CallResult, text: String) -> types::CallResult {
+    let file =
+        |file: &model::ChangedFile| types::ChangedFile { path: file.path.clone(), action: file.action.as_str().into() };
+    let changed = result.changed.as_ref().map(|files| files.iter().map(file).collect());
+    types::CallResult { number: result.number, outcome: result.outcome.as_str().into(), text, changed }
+}
+
+impl From<&model::Call> for Call {
+    fn from(call: &model::Call) -> Self {
         Self {
             id: call.id.clone(),
             kind: call.kind.as_str().into(),
@@ -25,8 +32,8 @@ impl From<&call::Call> for Call {
     }
 }
 
-impl From<&call::Command> for types::Command {
-    fn from(command: &call::Command) -> Self {
+impl From<&model::Command> for types::Command {
+    fn from(command: &model::Command) -> Self {
         Self {
             argv: command.argv.clone(),
             cwd: command.cwd.clone(),
@@ -38,9 +45,9 @@ impl From<&call::Command> for types::Command {
     }
 }
 
-impl From<&call::Effect> for types::Effect {
-    fn from(effect: &call::Effect) -> Self {
-        let call::Target { kind, written, resolved, host } = effect.target.clone();
+impl From<&model::Effect> for types::Effect {
+    fn from(effect: &model::Effect) -> Self {
+        let model::Target { kind, written, resolved, host } = effect.target.clone();
         Self {
             action: effect.action.as_str().into(),
             target: types::Target { kind: kind.as_str().into(), written, resolved, host },
@@ -54,23 +61,23 @@ impl From<&call::Effect> for types::Effect {
     }
 }
 
-impl From<problem::Problem> for types::Problem {
-    fn from(problem: problem::Problem) -> Self {
+impl From<model::Problem> for types::Problem {
+    fn from(problem: model::Problem) -> Self {
         Self { kind: problem.kind.as_str().into(), message: problem.message }
     }
 }
 
-impl From<verdict::Level> for Level {
-    fn from(level: verdict::Level) -> Self {
+impl From<model::Level> for Level {
+    fn from(level: model::Level) -> Self {
         match level {
-            verdict::Level::Context => Self::Context,
-            verdict::Level::Ask => Self::Ask,
-            verdict::Level::Deny => Self::Deny,
+            model::Level::Context => Self::Context,
+            model::Level::Ask => Self::Ask,
+            model::Level::Deny => Self::Deny,
         }
     }
 }
 
-impl From<Level> for verdict::Level {
+impl From<Level> for model::Level {
     fn from(level: Level) -> Self {
         match level {
             Level::Context => Self::Context,

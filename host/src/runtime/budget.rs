@@ -1,7 +1,8 @@
 //! What one policy may use for one call, so that none can starve another.
 
-use serde::{Deserialize, Serialize};
 use wasmtime::ResourceLimiter;
+
+use crate::model::Limits;
 
 /// Bytes that a policy may hand the host in one import call, or in its answer.
 pub const TRANSFER_LIMIT: usize = 32 << 20;
@@ -14,24 +15,6 @@ const CALL_COST: u64 = 2_000;
 
 /// Instances, and also memories and tables, in one component. Each reserves address space.
 const INSTANCE_LIMIT: usize = 64;
-
-/// One policy's budgets for one call. They count steps, not time, so a busy machine changes no verdict.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, schemars::JsonSchema)]
-#[serde(default, deny_unknown_fields)]
-pub struct Limits {
-    /// WebAssembly instructions.
-    pub fuel: u64,
-    /// MiB, summed over all memories and tables.
-    pub memory_mb: u32,
-    /// Work that the host does for it, in units of about one byte handled.
-    pub host_work: u64,
-}
-
-impl Default for Limits {
-    fn default() -> Self {
-        Self { fuel: 2_000_000_000, memory_mb: 256, host_work: 1_000_000_000 }
-    }
-}
 
 #[derive(Debug, thiserror::Error)]
 pub enum Exhausted {

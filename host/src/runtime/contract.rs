@@ -4,10 +4,10 @@ use anyhow::{Context, Result, bail, ensure};
 use wasmparser::{Parser, Payload};
 
 /// The newest version of `wit/` that this host implements.
-pub const VERSION: [u32; 3] = [1, 0, 0];
+pub const VERSION: [u32; 3] = [1, 1, 0];
 
 const PACKAGE: &str = "hookrein:policy/";
-const INTERFACES: &[&str] = &["types", "details", "history", "files", "git", "diagnostics"];
+const INTERFACES: &[&str] = &["types", "details", "history", "files", "git", "undo", "diagnostics"];
 const EXPORTS: &[&str] = &["describe", "configure", "evaluate"];
 const WASI_PACKAGES: &[&str] = &["cli", "clocks", "filesystem", "io", "random", "sockets"];
 

@@ -3,24 +3,18 @@
 mod bindings;
 mod budget;
 mod cache;
+mod context;
 pub mod contract;
 mod engine;
 mod guest;
 mod imports;
-mod scene;
 mod state;
 mod wasi;
 
+#[doc(hidden)]
+pub use crate::released::runtime::*;
 pub use bindings::{Configuration, Description, Judgement, Rule};
-pub use budget::Limits;
 pub use cache::{Code, CodeCache, LARGE_COMPONENT};
+pub use context::{EvaluationContext, SessionContext};
+pub(crate) use engine::constraints;
 pub use guest::{Grants, Guest, Run};
-pub use scene::{Circumstances, Scene};
-
-crate::vocabulary! {
-    /// What a policy may read beyond the call.
-    pub enum Need {
-        History = "history",
-        Files = "files",
-    }
-}

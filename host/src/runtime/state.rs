@@ -3,15 +3,15 @@
 use super::bindings::types;
 use super::budget::{Memory, OUTPUT_LIMIT, Work};
 use super::wasi::Wasi;
-use super::{Grants, Need, Scene};
-use crate::problem::{Problem, ProblemKind};
-use crate::text;
+use super::{EvaluationContext, Grants};
+use crate::base::text;
+use crate::model::{Need, Problem, ProblemKind};
 
 /// The outer error stops the policy; the inner one is its answer.
 pub type Served<T> = wasmtime::Result<Result<T, types::Problem>>;
 
 pub struct State {
-    pub scene: Box<Scene>,
+    pub context: Box<EvaluationContext>,
     pub grants: Grants,
     pub work: Work,
     pub memory: Memory,
@@ -25,20 +25,20 @@ impl State {
     pub fn serve<T>(
         &mut self,
         need: Need,
-        answer: impl FnOnce(&mut Scene, &mut Work) -> Result<T, Problem>,
+        answer: impl FnOnce(&mut EvaluationContext, &mut Work) -> Result<T, Problem>,
     ) -> Served<T> {
         self.work.begin_call()?;
         if !self.grants.needs.contains(&need) {
             let why = format!("`{need}` is not in its description, or the config withholds it");
             return Ok(Err(ProblemKind::Denied.because(why).into()));
         }
-        Ok(answer(&mut self.scene, &mut self.work).map_err(Into::into))
+        Ok(answer(&mut self.context, &mut self.work).map_err(Into::into))
     }
 
     /// Answers an import that every policy may use, and charges for it.
-    pub fn tell<T>(&mut self, answer: impl FnOnce(&mut Scene, &mut Work) -> T) -> wasmtime::Result<T> {
+    pub fn tell<T>(&mut self, answer: impl FnOnce(&mut EvaluationContext, &mut Work) -> T) -> wasmtime::Result<T> {
         self.work.begin_call()?;
-        Ok(answer(&mut self.scene, &mut self.work))
+        Ok(answer(&mut self.context, &mut self.work))
     }
 
     pub fn print(&mut self, line: &str) {

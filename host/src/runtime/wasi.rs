@@ -17,10 +17,15 @@ use super::state::State;
 /// Bytes in one request for random data.
 const RANDOM_LIMIT: u64 = 4 << 10;
 
+/// What the monotonic clock first reads, in nanoseconds. Go's runtime takes 0 for a broken clock.
+const CLOCK_START: u64 = 1_000_000_000;
+
 pub struct Wasi {
     context: WasiCtx,
     table: ResourceTable,
     printed: MemoryOutputPipe,
+    /// The monotonic clock.
+    instant: u64,
 }
 
 impl Wasi {
@@ -32,7 +37,7 @@ impl Wasi {
         context.stdout(printed.clone()).stderr(printed.clone()).wall_clock(StoppedAt(time));
         context.secure_random(noise()).insecure_random(noise()).insecure_random_seed(0).max_random_size(RANDOM_LIMIT);
         context.allow_tcp(false).allow_udp(false).allow_ip_name_lookup(false);
-        Box::new(Self { context: context.build(), table: ResourceTable::new(), printed })
+        Box::new(Self { context: context.build(), table: ResourceTable::new(), printed, instant: CLOCK_START })
     }
 
     pub fn printed(&self) -> String {
@@ -53,13 +58,19 @@ pub fn enter_runtime() -> Result<tokio::runtime::EnterGuard<'static>> {
     Ok(runtime.as_ref()?.enter())
 }
 
+impl State {
+    fn wasi(&mut self) -> &mut Wasi {
+        self.wasi.get_or_insert_with(|| Wasi::new(self.context.call.time))
+    }
+}
+
 impl WasiView for State {
     fn ctx(&mut self) -> WasiCtxView<'_> {
         if let Err(exhausted) = self.work.begin_call() {
             // Every WASI call passes here, but no error can be returned. `Guest` catches the unwinding.
             std::panic::resume_unwind(Box::new(exhausted));
         }
-        let Wasi { context, table, .. } = &mut **self.wasi.get_or_insert_with(|| Wasi::new(self.scene.call.time));
+        let Wasi { context, table, .. } = self.wasi();
         WasiCtxView { ctx: context, table }
     }
 }
@@ -77,11 +88,12 @@ impl HostWallClock for StoppedAt {
     }
 }
 
-/// Time stands still and every wait is over at once: a sleeping policy would use no fuel, yet hold up the others.
+/// Every wait is over at once: a sleeping policy would use no fuel, yet hold up the others. The clock moves only by those
+/// waits, so that a scheduler finds its timers due.
 impl monotonic_clock::Host for State {
     fn now(&mut self) -> wasmtime::Result<u64> {
         self.work.begin_call()?;
-        Ok(0)
+        Ok(self.wasi().instant)
     }
 
     fn resolution(&mut self) -> wasmtime::Result<u64> {
@@ -89,11 +101,14 @@ impl monotonic_clock::Host for State {
         Ok(1)
     }
 
-    fn subscribe_instant(&mut self, _: u64) -> wasmtime::Result<Resource<DynPollable>> {
+    fn subscribe_instant(&mut self, when: u64) -> wasmtime::Result<Resource<DynPollable>> {
+        let instant = &mut self.wasi().instant;
+        *instant = when.max(*instant);
         self.clocks().subscribe_duration(0)
     }
 
-    fn subscribe_duration(&mut self, _: u64) -> wasmtime::Result<Resource<DynPollable>> {
-        self.clocks().subscribe_duration(0)
+    fn subscribe_duration(&mut self, duration: u64) -> wasmtime::Result<Resource<DynPollable>> {
+        let when = self.wasi().instant.saturating_add(duration);
+        self.subscribe_instant(when)
     }
 }

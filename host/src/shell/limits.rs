@@ -17,22 +17,24 @@ pub const WORK_BYTES: usize = 16 << 20;
 pub const READ_COST: usize = 4096;
 /// Words that the braces of one word stand for.
 pub const BRACE_WORDS: usize = 1024;
-/// Paths that one thing which is not understood is said to mention.
-pub const MENTIONS: usize = 128;
+/// Words of one thing which is not understood that are looked up as paths.
+pub const MENTIONS: usize = 20_000;
+/// Bytes of a script, a patch or other text that is read from the disk to be run or applied.
+pub const FILE_BYTES: u64 = 1 << 20;
 /// Bytes of `IFS`.
 pub const SEPARATORS: usize = 64;
 
-// Past these the answer is only less exact.
+// Past these the answer is less exact, and still covers all that the line could touch.
 
-/// Bytes of a script or list that is read from the disk.
-pub const FILE_BYTES: u64 = 32 << 10;
 /// Folder entries that are listed for globs and `find`.
 pub const LISTED_ENTRIES: usize = 20_000;
-/// Paths that one glob or `find` is spelled out as.
-pub const MATCHES: usize = 256;
-/// Members of a numeric range, and turns of a loop over like items, that are spelled out.
+/// Paths of one glob, `find` or list that are spelled out before like ones are grouped.
+pub const MATCHES: usize = 512;
+/// Members of a numeric range that are spelled out. A loop with no more turns is never shortened.
 pub const TURNS: usize = 32;
 /// Values that a variable may have after branches.
 pub const ALTERNATIVES: usize = 4;
+/// The same, of values that may be paths.
+pub(crate) const PATH_ALTERNATIVES: usize = 16;
 /// Bytes of a word that is taken for a path when it is only mentioned.
 pub const MENTION_BYTES: usize = 1024;

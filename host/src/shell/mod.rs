@@ -1,44 +1,34 @@
 //! Works out what a shell line would do, without running it.
 //!
-//! `syntax` parses the line. `walk` follows every branch of it, with `expand` for words and `files` for the disk.
-//! Each simple command is looked up in `programs`, whose entries `table` interprets; `code` reads inline scripts.
+//! `posix`, `powershell` and `cmd` walk a script over the `state` that all dialects share. `dispatch` hands each command
+//! to the `table` interpreter, which looks it up in `programs`; `code` reads Python and JavaScript, `tasks` the recipes
+//! of task runners, and `sql` SQL. `resource` says where a database or a cluster lies.
 
-mod braces;
-mod clauses;
+mod cache;
+mod cmd;
 mod code;
-mod expand;
-mod files;
-mod glob;
+mod dispatch;
 pub mod limits;
-mod mention;
-mod parameter;
-mod place;
+mod posix;
+mod powershell;
 mod programs;
-mod record;
-mod redirect;
-mod scope;
-mod script;
-mod selection;
-mod simple;
-mod syntax;
+pub(crate) mod resource;
+pub(crate) mod sql;
+mod state;
 mod table;
+mod tasks;
 #[cfg(test)]
 mod tests;
-mod transfer;
 mod value;
-mod walk;
 
-use std::collections::{BTreeMap, BTreeSet};
 use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::rc::Rc;
 
-use self::record::Record;
-use self::scope::{Machine, Scope};
-use self::selection::Selection;
-use self::syntax::{Line, Words};
-use self::value::{HOLE, Value};
-use self::walk::{Control, Outcome};
-use crate::call::{Command, Dialect, Disk, Effect, Site};
+use self::state::options::Options;
+use self::state::{Completion, Shell};
+#[doc(hidden)]
+pub use self::table::{OptionUse, option_use};
+use self::value::{HOLE, base_name};
+use crate::model::{Command, Dialect, Effect, Environment};
 
 #[derive(Debug, Default)]
 pub struct Analysis {
@@ -56,10 +46,6 @@ impl Analysis {
             texts.chain(self.effects.iter().flat_map(|effect| [&effect.target.written, &effect.target.resolved]));
         [
             (
-                self.effects.iter().any(|effect| effect.reason.as_ref().is_some_and(|why| why.ends_with(PANICKED))),
-                "a panic",
-            ),
-            (
                 !(0..).zip(self.effects.iter().map(|effect| &effect.sources)).all(looks_back),
                 "a source that is not earlier",
             ),
@@ -73,80 +59,37 @@ impl Analysis {
     }
 }
 
-const PANICKED: &str = "it could not be analysed";
+/// Never fails: what cannot be understood is an `opaque` effect. A POSIX line is read as bash would.
+pub fn analyse(script: &str, dialect: Dialect, cwd: &str, environment: &Environment) -> Analysis {
+    analyse_in(Shell::new(cwd, environment), script, dialect)
+}
 
-/// Never fails: what cannot be understood is an `opaque` effect.
-pub fn analyse(script: &str, dialect: Dialect, cwd: &str, site: &Site) -> Analysis {
-    let mut shell = Shell::new(cwd, site);
-    let within_limit = script.get(..script.floor_char_boundary(limits::LINE_BYTES)).unwrap_or_default();
-    let text = within_limit.replace(HOLE, "");
-    // After a panic the record still holds whole effects, and nothing else is used again.
-    let walked = catch_unwind(AssertUnwindSafe(|| match dialect {
-        Dialect::Posix => shell.process(|shell| shell.script(&text)),
-        Dialect::PowerShell => {
-            shell.foreign_script(&Value::new(text));
-            Outcome::default()
-        }
-    }));
+/// Like [`analyse`], for a line that the client hands to the person's own shell, which may be zsh.
+pub(crate) fn analyse_in_login_shell(script: &str, dialect: Dialect, cwd: &str, environment: &Environment) -> Analysis {
+    let mut shell = Shell::new(cwd, environment);
+    let program = ["CLAUDE_CODE_SHELL", "SHELL"].into_iter().find_map(|name| shell.disk.variable(name));
+    if dialect == Dialect::Posix && program.is_some_and(|program| base_name(&program).starts_with("zsh")) {
+        shell.scope.options = Options::of("zsh");
+    }
+    analyse_in(shell, script, dialect)
+}
+
+fn analyse_in(mut shell: Shell, script: &str, dialect: Dialect) -> Analysis {
+    // After a panic the recorder still holds whole effects, and nothing else is used again.
+    let walked = catch_unwind(AssertUnwindSafe(|| walk(&mut shell, script, dialect)));
     if walked.is_err() {
-        shell.record.exceed(PANICKED);
+        shell.recorder.exceed("it could not be analysed");
     }
+    let completion = walked.unwrap_or_default();
+    shell.recorder.mark_printed(&completion.output.flow);
+    shell.recorder.finish(&completion.succeeded)
+}
+
+fn walk(shell: &mut Shell, script: &str, dialect: Dialect) -> Completion {
+    let within_limit = script.get(..script.floor_char_boundary(limits::LINE_BYTES)).unwrap_or_default();
+    let completion = shell.process(|shell| shell.script(dialect, &within_limit.replace(HOLE, "")));
     if within_limit.len() < script.len() {
-        shell.record.exceed("it is too long");
+        shell.recorder.exceed("it is too long");
     }
-    shell.record.finish(&walked.unwrap_or_default().succeeded)
-}
-
-/// The state of a walk through one line.
-struct Shell<'a> {
-    site: &'a Site,
-    disk: Disk<'a>,
-    words: Words,
-    scope: Scope,
-    control: Control,
-    record: Record,
-    /// The standard input of what is being walked, unless that is the terminal.
-    stdin: Option<Value>,
-    /// What the line has written, by resolved path.
-    written: BTreeMap<String, Value>,
-    /// The paths that the line may or may not have removed.
-    perhaps_gone: BTreeSet<String>,
-    /// The files whose content a hole stands for.
-    unread: Vec<String>,
-    /// The commands behind each `>(…)`, by the path that stands for it.
-    consumers: BTreeMap<String, Rc<[Line]>>,
-    selections: Vec<Rc<Selection>>,
-    /// What the line has told git, by repository and then by `HEAD` or the name of a remote.
-    git: BTreeMap<(String, String), Value>,
-    /// How many more folder entries may be listed.
-    listing_allowance: usize,
-    /// Numbers the temporary files and pipes that the line makes.
-    temporaries: usize,
-}
-
-impl<'a> Shell<'a> {
-    fn new(cwd: &str, site: &'a Site) -> Self {
-        Self {
-            site,
-            disk: Disk::new(site),
-            words: Words::default(),
-            scope: Scope::new(&crate::call::tidy(&site.join(cwd, ".")), Machine::Local),
-            control: Control::default(),
-            record: Record::default(),
-            stdin: None,
-            written: BTreeMap::new(),
-            perhaps_gone: BTreeSet::new(),
-            unread: Vec::new(),
-            consumers: BTreeMap::new(),
-            selections: Vec::new(),
-            git: BTreeMap::new(),
-            listing_allowance: limits::LISTED_ENTRIES,
-            temporaries: 0,
-        }
-    }
-
-    /// Whether the disk can tell about the files of what is being walked.
-    fn sees_disk(&self) -> bool {
-        self.site.live && *self.scope.machine == Machine::Local
-    }
+    completion
 }

@@ -3,10 +3,15 @@
 //! An unknown part is a *hole*, spelled `\0${NAME}`. No argument can hold a NUL, so holes pass unharmed through
 //! everything that joins and splits text.
 
+use crate::base::{os_text, paths};
+
 pub const HOLE: char = '\0';
 pub const UNKNOWN: &str = "\0${…}";
 /// An unknown number. Unlike other holes, it cannot lead a path to another folder.
 pub const NUMBER: &str = "\0${#}";
+
+/// The rest of a file that is too long to read.
+pub const UNREAD: &str = "\0${#unread}";
 
 /// Ends known lines of which a filter lets only some through.
 pub const FILTERED: &str = "\0${?}";
@@ -61,7 +66,7 @@ impl Value {
 
     /// The path of `name` in this folder.
     pub fn child(&self, name: &str) -> Self {
-        if name.starts_with('/') || self.text.is_empty() {
+        if paths::is_absolute(name) || self.text.is_empty() {
             return self.with(name);
         }
         self.with(format!("{}/{name}", self.text.trim_end_matches('/')))
@@ -111,17 +116,24 @@ pub fn is_blank(text: &str) -> bool {
     fill_holes(text, |_| String::new()).trim().is_empty()
 }
 
-pub fn base_name(path: &str) -> &str {
-    path.trim_end_matches('/').rsplit('/').next().unwrap_or_default()
+/// Whether `text` can name a variable.
+pub fn is_name(text: &str) -> bool {
+    text.starts_with(|c: char| !c.is_ascii_digit()) && text.bytes().all(|b| b.is_ascii_alphanumeric() || b == b'_')
 }
 
+/// Whether `word` is in `list`, in upper or lower case.
+pub fn among_any_case(word: &str, list: &str) -> bool {
+    list.as_bytes().split(|byte| *byte == b' ').any(|member| member.eq_ignore_ascii_case(word.as_bytes()))
+}
+
+/// What `basename` prints.
+pub fn base_name(path: &str) -> &str {
+    paths::name(path.trim_end_matches('/'))
+}
+
+/// What `dirname` prints.
 pub fn folder_name(path: &str) -> &str {
-    match path.trim_end_matches('/').rsplit_once('/') {
-        Some(("", _)) => "/",
-        Some((folder, _)) => folder,
-        None if path.starts_with('/') => "/",
-        None => ".",
-    }
+    paths::parent(path.trim_end_matches('/')).unwrap_or(if path.starts_with('/') { "/" } else { "." })
 }
 
 /// Whether `word` is one of the words in `list`, which spaces separate.
@@ -131,37 +143,39 @@ pub fn among(word: &str, list: &str) -> bool {
 
 /// Decodes backslash escapes as `$'…'`, `printf` and most languages do. A NUL separates items, as a newline does.
 pub fn unescape(text: &str) -> String {
-    let mut decoded = String::with_capacity(text.len());
+    let mut decoded = Vec::with_capacity(text.len());
     let mut rest = text;
     while let Some((before, after)) = rest.split_once('\\') {
-        decoded.push_str(before);
+        decoded.extend(os_text::to_bytes(before).iter());
         let mut chars = after.chars();
         let letter = chars.next();
         let number = |digits: &'_ str, radix: u32, most: usize| {
             let length = digits.chars().take(most).take_while(|c| c.is_digit(radix)).count();
             let code = u32::from_str_radix(digits.get(..length)?, radix).ok()?;
-            Some((char::from_u32(code).map(|c| if c == HOLE { '\n' } else { c })?, digits.len() - length))
+            Some((if code == 0 { b'\n'.into() } else { code }, digits.len() - length))
         };
+        let byte = |(code, left): (u32, usize)| Some((vec![u8::try_from(code).ok()?], left));
+        let character = |(code, left)| Some((char::from_u32(code)?.to_string().into_bytes(), left));
         rest = chars.as_str();
         let coded = match letter {
-            Some('x') => number(rest, 16, 2),
-            Some('u') => number(rest, 16, 4),
-            Some('U') => number(rest, 16, 8),
-            Some('0'..='7') => number(after, 8, 3),
+            Some('x') => number(rest, 16, 2).and_then(byte),
+            Some('u') => number(rest, 16, 4).and_then(character),
+            Some('U') => number(rest, 16, 8).and_then(character),
+            Some('0'..='7') => number(after, 8, 3).and_then(byte),
             _ => None,
         };
         match (coded, letter) {
-            (Some((c, left)), _) => {
-                decoded.push(c);
+            (Some((bytes, left)), _) => {
+                decoded.extend(bytes);
                 rest = after.get(after.len() - left..).unwrap_or_default();
             }
-            (_, Some('n')) => decoded.push('\n'),
-            (_, Some('t')) => decoded.push('\t'),
-            (_, Some('r')) => decoded.push('\r'),
-            (_, Some('e' | 'E')) => decoded.push('\u{1b}'),
-            (_, Some(c @ ('\\' | '\'' | '"'))) => decoded.push(c),
-            (_, other) => decoded.extend(std::iter::once('\\').chain(other)),
+            (_, Some('n')) => decoded.push(b'\n'),
+            (_, Some('t')) => decoded.push(b'\t'),
+            (_, Some('r')) => decoded.push(b'\r'),
+            (_, Some('e' | 'E')) => decoded.push(0x1b),
+            (_, Some(c @ ('\\' | '\'' | '"'))) => decoded.push(c as u8),
+            (_, other) => decoded.extend(String::from_iter(std::iter::once('\\').chain(other)).bytes()),
         }
     }
-    decoded + rest
+    os_text::from_bytes(&decoded).into_owned() + rest
 }

@@ -1,25 +1,21 @@
-//! Asks the policies about a call, and merges what they found into one answer.
+//! Asks the policies about a call or a turn, and merges what they found into one answer.
 
 mod answer;
 mod decide;
+mod later;
 mod outcome;
+mod roots;
+mod scope;
 
-pub use answer::{Answer, Stop, Voice};
+pub use answer::AnswerOptions;
 pub use decide::decide;
-pub use outcome::{Fault, Finding, Origin, Outcome, Standing, Timing};
+pub use outcome::{Enforcement, Finding, Origin, Outcome, Timing};
 
-use crate::vocabulary;
-
-vocabulary! {
-    /// How strongly a finding objects, weakest first. No level allows.
-    pub enum Level {
-        Context = "context",
-        Ask = "ask",
-        Deny = "deny",
-    }
-}
+use crate::model;
+#[doc(hidden)]
+pub use crate::released::verdict::*;
 
 /// A merged level as rows and people have it.
-pub fn decision(level: Option<Level>) -> &'static str {
-    level.map_or("none", Level::as_str)
+pub fn decision(level: Option<model::Level>) -> &'static str {
+    level.map_or("none", model::Level::as_str)
 }

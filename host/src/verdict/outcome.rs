@@ -2,14 +2,9 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::Level;
-use crate::chain::Policy;
-use crate::config::{BundleId, LayerKind, Mistake, Mode, OnFault};
-use crate::history::PastFinding;
-use crate::{text, tokens, vocabulary};
-
-/// Bytes of a fault's message.
-const FAULT_LIMIT: usize = 900;
+use crate::base::{tokens, vocabulary};
+use crate::config::{BundleId, LayerKind};
+use crate::model::{Fault, Level, OnFault, PastFinding};
 
 #[derive(Clone, Debug, Default)]
 pub struct Outcome {
@@ -29,7 +24,7 @@ pub struct Finding {
     pub message: String,
     pub target: String,
     #[serde(skip)]
-    pub standing: Standing,
+    pub standing: Enforcement,
     #[serde(flatten)]
     pub origin: Origin,
 }
@@ -37,7 +32,7 @@ pub struct Finding {
 vocabulary! {
     /// Whether a finding counts.
     #[derive(Default)]
-    pub enum Standing {
+    pub enum Enforcement {
         #[default]
         Enforced = "enforced",
         Shadow = "shadow",
@@ -59,63 +54,19 @@ pub struct Origin {
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Fault {
-    /// None for a fault of the host or the config.
-    pub policy: Option<String>,
-    pub message: String,
-    /// What it draws. None where the call is judged as well as ever, so that no `on_fault` makes it a stop.
-    pub draws: Option<OnFault>,
-    pub managed: bool,
-}
-
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Timing {
     pub policy: String,
     pub micros: u64,
 }
 
-impl Fault {
-    /// The rule under which a policy's fault is waived.
-    pub const RULE: &str = "fault";
-
-    /// `what` follows the policy's name, as in "ran out of fuel".
-    pub fn of(policy: &Policy, what: &str) -> Self {
-        Self {
-            policy: Some(policy.name.clone()),
-            draws: (policy.mode == Mode::Enforce).then_some(policy.on_fault),
-            managed: policy.layer == LayerKind::Managed,
-            ..Self::notice(format!("policy {} {what}", policy.name))
-        }
-    }
-
-    /// Something that keeps the call from being judged in full.
-    pub fn of_host(message: String) -> Self {
-        Self { draws: Some(OnFault::Warn), ..Self::notice(message) }
-    }
-
-    /// Something that the person should mend, though the call is judged in full.
-    pub fn notice(message: String) -> Self {
-        let message = text::one_line(&text::shorten(&message, FAULT_LIMIT));
-        Self { policy: None, message, draws: None, managed: false }
-    }
-
-    pub fn level(&self) -> Option<Level> {
-        self.draws.and_then(OnFault::level)
-    }
-
-    pub fn is_about(&self, mistake: &Mistake) -> bool {
-        self.message.contains(&text::one_line(&text::shorten(&mistake.to_string(), FAULT_LIMIT / 2)).replace('…', ""))
-    }
-
-    /// As the person and the agent read it.
-    pub fn line(&self) -> String {
-        format!("hookrein fault: {}", self.message)
-    }
-}
-
 impl Finding {
     pub fn line(&self) -> String {
         format!("{}/{}: {}", self.policy, self.rule, self.message)
+    }
+
+    /// Whatever layer each comes from.
+    pub(super) fn says_the_same_as(&self, other: &Self) -> bool {
+        *self == Self { origin: self.origin.clone(), ..other.clone() }
     }
 
     pub fn is_waivable(&self) -> bool {
@@ -137,7 +88,7 @@ impl From<&Finding> for PastFinding {
 
 impl Outcome {
     pub fn enforced(&self) -> impl Iterator<Item = &Finding> {
-        self.findings.iter().filter(|finding| finding.standing == Standing::Enforced)
+        self.findings.iter().filter(|finding| finding.standing == Enforcement::Enforced)
     }
 
     /// deny > ask > context > silence.
@@ -145,7 +96,7 @@ impl Outcome {
         self.enforced().map(|finding| finding.level).chain(self.faults.iter().filter_map(Fault::level)).max()
     }
 
-    /// Adds a fault that draws at least `floor`, the config's top-level `on_fault`.
+    /// Adds a fault, raised to at least `floor`: the config's top-level `on_fault`.
     pub fn add_fault(&mut self, fault: Fault, floor: OnFault) {
         self.faults.push(Fault { draws: fault.draws.map(|own| own.max(floor)), ..fault });
     }

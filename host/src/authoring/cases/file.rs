@@ -4,12 +4,13 @@ use std::collections::BTreeMap;
 use std::path::Path;
 
 use anyhow::{Context, Result, bail, ensure};
+use schemars::{JsonSchema, schema_for};
 use serde::Deserialize;
 
-use super::step::Step;
-use crate::config::{Document, Profile, Setting, with_suggestion};
-use crate::verdict::Level;
-use crate::vocabulary;
+use super::step::{After, Step};
+use crate::base::vocabulary;
+use crate::config::{AssumedScope, Document, Profile, Setting, UndoSettings, UnknownWord, to_json};
+use crate::model::Level;
 
 /// Earlier calls and prompts in one case, after `times`.
 const HISTORY_LIMIT: u64 = 10_000;
@@ -38,6 +39,8 @@ pub struct Setup {
     pub settings: toml::Table,
     pub levels: BTreeMap<String, Setting>,
     pub profile: Option<Profile>,
+    pub(super) undo: UndoSettings,
+    pub(super) scope: AssumedScope,
 }
 
 /// The project, made in this order.
@@ -47,6 +50,7 @@ pub struct Layout {
     pub files: Files,
     pub links: Files,
     pub freeze: Vec<String>,
+    pub append_only: Vec<String>,
     pub drifted: Files,
 }
 
@@ -59,6 +63,7 @@ pub struct Case {
     pub layout: Layout,
     pub history: Vec<Step>,
     pub call: Step,
+    pub(super) after: Option<After>,
     pub expect: Expect,
     pub rule: Option<String>,
     pub message: Option<String>,
@@ -66,9 +71,21 @@ pub struct Case {
 }
 
 /// The keys that the top of the file gives every case, and that a case may have too.
-const SHARED_KEYS: &[&str] = &["settings", "levels", "profile", "committed", "files", "links", "freeze", "drifted"];
+const SHARED_KEYS: &[&str] = &[
+    "settings",
+    "levels",
+    "profile",
+    "undo",
+    "scope",
+    "committed",
+    "files",
+    "links",
+    "freeze",
+    "append_only",
+    "drifted",
+];
 
-const CASE_KEYS: &[&str] = &["name", "history", "expect", "rule", "message", "fault"];
+const CASE_KEYS: &[&str] = &["name", "history", "after", "expect", "rule", "message", "fault"];
 
 /// The cases of a file, with `{{root}}` and `{{home}}` still in them.
 pub struct CasesFile {
@@ -79,7 +96,10 @@ pub struct CasesFile {
 
 impl CasesFile {
     pub fn read(path: &Path) -> Result<Self> {
-        let document = Document::read(path)?.with_context(|| format!("there is no {}", path.display()))?;
+        Self::of(Document::read(path)?.with_context(|| format!("there is no {}", path.display()))?)
+    }
+
+    pub(crate) fn of(document: Document) -> Result<Self> {
         let mut shared: toml::Table = document.parse()?;
         let located = |shared: &toml::Table| Keys { document: &document, at: Vec::new(), table: shared.clone() };
         located(&shared).only(&[SHARED_KEYS, &["case"]].concat())?;
@@ -109,13 +129,16 @@ impl CasesFile {
             committed: merged("committed")?,
             files: merged("files")?,
             links: merged("links")?,
+            append_only: own.or(&top, "append_only")?.unwrap_or_default(),
             freeze: own.or(&top, "freeze")?.unwrap_or_default(),
             drifted: merged("drifted")?,
         };
         let setup = Setup {
             settings: own.or(&top, "settings")?.unwrap_or_default(),
-            levels: own.or(&top, "levels")?.unwrap_or_default(),
-            profile: own.or(&top, "profile")?,
+            levels: own.words("levels")?.or(top.words("levels")?).unwrap_or_default(),
+            profile: own.words("profile")?.or(top.words("profile")?),
+            undo: own.or(&top, "undo")?.unwrap_or_default(),
+            scope: own.or(&top, "scope")?.unwrap_or_default(),
         };
         Ok(Case {
             name: own.require("name")?,
@@ -124,7 +147,8 @@ impl CasesFile {
             layout,
             history: history_of(&own)?,
             call: Step::read(&own)?,
-            expect: own.require("expect")?,
+            after: own.get("after")?,
+            expect: own.words("expect")?.map_or_else(|| own.require("expect"), Ok)?,
             rule: own.get("rule")?,
             message: own.get("message")?,
             fault: own.get("fault")?,
@@ -170,7 +194,7 @@ pub struct Keys<'a> {
 
 impl Keys<'_> {
     pub fn mistake(&self, key: &str, message: String) -> anyhow::Error {
-        self.document.mistake(&[&self.at[..], &[key]].concat(), with_suggestion(&message)).into()
+        self.document.mistake(&[&self.at[..], &[key]].concat(), message).into()
     }
 
     pub fn has(&self, key: &str) -> bool {
@@ -180,6 +204,15 @@ impl Keys<'_> {
     pub fn get<T: for<'de> Deserialize<'de>>(&self, key: &str) -> Result<Option<T>> {
         let value = self.table.get(key).cloned().map(toml::Value::try_into).transpose();
         value.map_err(|error: toml::de::Error| self.mistake(key, error.message().into()))
+    }
+
+    /// Like [`Self::get`], for a value made of fixed words. A mistyped one gets a suggestion.
+    pub fn words<T: for<'de> Deserialize<'de> + JsonSchema>(&self, key: &str) -> Result<Option<T>> {
+        self.get(key).map_err(|error| {
+            let unknown =
+                self.table.get(key).and_then(|value| UnknownWord::find(schema_for!(T).as_value(), &to_json(value)));
+            unknown.and_then(|unknown| unknown.suggestion()).map_or(error, |message| self.mistake(key, message))
+        })
     }
 
     fn or<T: for<'de> Deserialize<'de>>(&self, fallback: &Self, key: &str) -> Result<Option<T>> {
@@ -192,7 +225,11 @@ impl Keys<'_> {
 
     fn only(&self, known: &[&str]) -> Result<()> {
         if let Some(key) = self.table.keys().find(|key| !known.contains(&key.as_str())) {
-            bail!(self.mistake(key, format!("unknown key `{key}`, expected one of `{}`", known.join("`, `"))));
+            let listed = || format!("unknown key `{key}`, expected one of `{}`", known.join("`, `"));
+            bail!(self.mistake(
+                key,
+                UnknownWord::among(key, true, known.iter().copied()).suggestion().unwrap_or_else(listed)
+            ));
         }
         Ok(())
     }

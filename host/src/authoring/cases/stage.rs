@@ -3,14 +3,20 @@
 use std::fs;
 use std::path::{Component, Path, PathBuf};
 use std::process::Command;
+use std::time::{Duration, UNIX_EPOCH};
 
 use anyhow::{Context, Result, ensure};
 use tempfile::TempDir;
 
 use super::file::{Files, Layout};
+use super::step::After;
 use crate::authoring::toolchain;
-use crate::dirs::Dirs;
-use crate::{disk, prereg};
+use crate::base::dirs::Dirs;
+use crate::base::disk;
+use crate::base::os_text;
+use crate::base::platform::{self, RealPath};
+use crate::model::{Action, ChangedFile, EarlierContent};
+use crate::prereg;
 
 pub struct Stage {
     pub home: String,
@@ -26,13 +32,13 @@ impl Stage {
         let named = || tempfile::Builder::new().prefix("case-").clone();
         let folder = disk::create_private_dir(&cases).and_then(|()| named().tempdir_in(&cases));
         let folder = folder.or_else(|_| named().tempdir()).context("cannot make a temporary folder")?;
-        let home = folder.path().canonicalize()?;
+        let home = folder.path().real_path()?;
         let root = home.join("project");
         fs::create_dir(&root)?;
         let own = |folder: &str| home.join(folder).join("hookrein");
         let dirs =
             Dirs { config: own(".config"), state: own(".local/state"), cache: own(".cache"), home: home.clone() };
-        Ok(Self { home: home.display().to_string(), root: root.display().to_string(), dirs, _folder: folder })
+        Ok(Self { home: os_text::from_path(&home), root: os_text::from_path(&root), dirs, _folder: folder })
     }
 
     /// A path that a call names.
@@ -40,7 +46,7 @@ impl Stage {
         let path = Path::new(path);
         let joined =
             path.strip_prefix("~").map_or_else(|_| Path::new(cwd).join(path), |rest| self.dirs.home.join(rest));
-        joined.components().collect::<PathBuf>().display().to_string()
+        os_text::from_path(&joined.components().collect::<PathBuf>())
     }
 
     pub fn lay_out(&self, layout: &Layout) -> Result<()> {
@@ -51,12 +57,35 @@ impl Stage {
         self.write(&layout.files)?;
         for (path, target) in &layout.links {
             let target = if target.starts_with("~/") { self.absolute("", target) } else { target.clone() };
-            std::os::unix::fs::symlink(target, self.place(path)?).with_context(|| format!("cannot link {path}"))?;
+            platform::symlink(target, self.place(path)?).with_context(|| format!("cannot link {path}"))?;
         }
-        if !layout.freeze.is_empty() {
-            self.freeze(layout.freeze.clone())?;
+        for (paths, append_only) in [(&layout.freeze, false), (&layout.append_only, true)] {
+            if !paths.is_empty() {
+                self.freeze(paths.clone(), append_only)?;
+            }
         }
         self.write(&layout.drifted)
+    }
+
+    /// Leaves the files as the case's call would have at that time.
+    pub(super) fn carry_out(&self, after: &After, time: u64) -> Result<Vec<ChangedFile>> {
+        let writes = after.changed.iter().map(|(path, text)| (path, Some(text)));
+        let write = |place: &Path, text: &String| {
+            fs::write(place, text)?;
+            fs::File::options().write(true).open(place)?.set_modified(UNIX_EPOCH + Duration::from_millis(time))
+        };
+        let change = |(path, text): (&String, Option<&String>)| {
+            let place = self.place(path)?;
+            let earlier = fs::read_to_string(&place).map_or(EarlierContent::Absent, EarlierContent::Text);
+            let (action, done) = match text {
+                Some(text) if earlier == EarlierContent::Absent => (Action::Create, write(&place, text)),
+                Some(text) => (Action::Modify, write(&place, text)),
+                None => (Action::Delete, fs::remove_file(&place)),
+            };
+            done.with_context(|| format!("cannot {action} {path}"))?;
+            Ok(ChangedFile { path: self.absolute(&self.root, path), action, earlier })
+        };
+        writes.chain(after.deleted.iter().map(|path| (path, None))).map(change).collect()
     }
 
     /// A path that ends in `/` is an empty folder.
@@ -79,12 +108,12 @@ impl Stage {
         Ok(place)
     }
 
-    fn freeze(&self, paths: Vec<String>) -> Result<()> {
+    fn freeze(&self, paths: Vec<String>, append_only: bool) -> Result<()> {
         // A folder above the stage may be a repository, where the lock would go unless this looks like one too.
         let marker = Path::new(&self.root).join(".git");
         let marked = fs::create_dir(&marker).is_ok();
         let name = prereg::lock::DEFAULT_LOCK.into();
-        let request = prereg::Freeze { paths, name, reason: None, append_only: false, use_ignores: !marked };
+        let request = prereg::Freeze { paths, name, reason: None, append_only, use_ignores: !marked };
         prereg::Project::around(Path::new(&self.root), &self.dirs)?.freeze(&request)?;
         Ok(if marked { fs::remove_dir(marker) } else { Ok(()) }?)
     }

@@ -4,10 +4,9 @@ use anyhow::Result;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::file::Keys;
+use super::file::{Files, Keys};
 use super::stage::Stage;
-use crate::call::{Agent, Dialect, Edit, Operation, Replacement, Request};
-use crate::history::{Outcome, ToolResult};
+use crate::model::{Agent, CallOutcome, Dialect, Edit, Operation, Replacement, Request, ToolResult};
 
 #[derive(Clone, Debug)]
 pub struct Step {
@@ -21,7 +20,10 @@ pub struct Step {
 
 #[derive(Clone, Debug)]
 pub enum Act {
-    Prompt { text: String, human: bool },
+    Prompt {
+        text: String,
+        human: bool,
+    },
     Bash(String),
     Read(String),
     Search(String),
@@ -30,6 +32,19 @@ pub enum Act {
     Fetch(String),
     Mcp(Mcp),
     Spawn(String),
+    /// With what the agent said last.
+    EndOfTurn(String),
+}
+
+/// How a case's call ended, if the case is about the event after it.
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct After {
+    pub result: String,
+    pub outcome: Option<CallOutcome>,
+    /// The new text of each file that it wrote.
+    pub changed: Files,
+    pub deleted: Vec<String>,
 }
 
 #[derive(Clone, Debug, Deserialize)]
@@ -59,8 +74,20 @@ pub struct Mcp {
 }
 
 impl Step {
-    pub const CALL_KEYS: &[&str] =
-        &["bash", "read", "search", "write", "edit", "fetch", "mcp", "spawn", "agent", "cwd", "context_tokens"];
+    pub const CALL_KEYS: &[&str] = &[
+        "bash",
+        "read",
+        "search",
+        "write",
+        "edit",
+        "fetch",
+        "mcp",
+        "spawn",
+        "end_of_turn",
+        "agent",
+        "cwd",
+        "context_tokens",
+    ];
     pub const HISTORY_KEYS: &[&str] = &["prompt", "human", "result", "outcome", "times"];
 
     pub fn read(keys: &Keys) -> Result<Self> {
@@ -75,13 +102,13 @@ impl Step {
             keys.get("fetch")?.map(Act::Fetch),
             keys.get("mcp")?.map(Act::Mcp),
             keys.get("spawn")?.map(Act::Spawn),
+            keys.get("end_of_turn")?.map(Act::EndOfTurn),
         ];
         let Ok([act]) = <[Act; 1]>::try_from(Vec::from_iter(acts.into_iter().flatten())) else {
-            let message =
-                "give exactly one of bash, read, search, write, edit, fetch, mcp, spawn or (in a history) prompt";
+            let message = "give exactly one of bash, read, search, write, edit, fetch, mcp, spawn, end_of_turn or (in a history) prompt";
             return Err(keys.mistake("", message.into()));
         };
-        let outcome = Some(keys.get("outcome")?.unwrap_or(Outcome::Ok));
+        let outcome = Some(keys.words("outcome")?.unwrap_or(CallOutcome::Ok));
         Ok(Self {
             act,
             agent: keys.get("agent")?.unwrap_or_default(),
@@ -91,13 +118,13 @@ impl Step {
         })
     }
 
-    /// None for a prompt. The tool and its input are in no client's words: they are the case's own.
+    /// None for a prompt or the end of a turn. The tool and its input are in no client's words: they are the case's own.
     pub fn request(&self, stage: &Stage, number: usize, time: u64) -> Option<Request> {
         let cwd = stage.absolute(&stage.root, &self.cwd);
         let absolute = |path| stage.absolute(&cwd, path);
         let change = |edit| Operation::Change { edits: vec![edit] };
         let (input, operation) = match &self.act {
-            Act::Prompt { .. } => return None,
+            Act::Prompt { .. } | Act::EndOfTurn(_) => return None,
             Act::Bash(line) => {
                 (json!({"command": line}), Operation::Shell { script: line.clone(), dialect: Dialect::Posix })
             }

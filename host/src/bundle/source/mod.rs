@@ -1,7 +1,9 @@
 //! Where a bundle comes from. Only the `bundle` commands get here: the hook never touches the network.
 
-mod http;
+mod login;
 mod registry;
+mod session;
+mod transfer;
 
 use std::path::{Path, PathBuf};
 use std::{fmt, io};
@@ -11,27 +13,29 @@ use oci_client::Reference;
 use serde::{Deserialize, Serialize};
 use url::Url;
 
+pub(crate) use self::registry::force_push;
 pub use self::registry::push;
+use self::transfer::{Transfer, successful};
 use super::Bundle;
 use super::archive::{self, MAX_BUNDLE_BYTES};
-use crate::disk;
+use crate::base::{disk, http};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(try_from = "String", into = "String")]
-pub enum Source {
+pub enum BundleSource {
     File(PathBuf),
     Web(Url),
     Registry(Reference),
 }
 
-impl Source {
+impl BundleSource {
     pub fn fetch(&self) -> anyhow::Result<Bundle> {
         let bytes = match self {
             Self::File(path) => disk::read_limited(path, MAX_BUNDLE_BYTES).map_err(|error| match error.kind() {
                 io::ErrorKind::FileTooLarge => archive::too_large().into(),
                 _ => error.into(),
             }),
-            Self::Web(url) => http::download(url),
+            Self::Web(url) => download(url),
             Self::Registry(reference) => registry::pull(reference),
         };
         Ok(Bundle::decode(&bytes.with_context(|| format!("cannot get {self}"))?)?)
@@ -46,7 +50,12 @@ impl Source {
     }
 }
 
-impl std::str::FromStr for Source {
+fn download(url: &Url) -> anyhow::Result<Vec<u8>> {
+    let request = http::Request::new(reqwest::Method::GET, url.clone());
+    Ok(successful(Transfer::begin()?.send(&request, MAX_BUNDLE_BYTES)?)?.body)
+}
+
+impl std::str::FromStr for BundleSource {
     type Err = String;
 
     fn from_str(text: &str) -> Result<Self, String> {
@@ -68,7 +77,7 @@ impl std::str::FromStr for Source {
     }
 }
 
-impl TryFrom<String> for Source {
+impl TryFrom<String> for BundleSource {
     type Error = String;
 
     fn try_from(text: String) -> Result<Self, String> {
@@ -76,21 +85,21 @@ impl TryFrom<String> for Source {
     }
 }
 
-impl From<Source> for String {
-    fn from(source: Source) -> Self {
+impl From<BundleSource> for String {
+    fn from(source: BundleSource) -> Self {
         match source {
-            Source::Web(url) => url.into(),
+            BundleSource::Web(url) => url.into(),
             other => other.to_string(),
         }
     }
 }
 
 /// Leaves out the parts of a URL that can hold a secret.
-impl fmt::Display for Source {
+impl fmt::Display for BundleSource {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::File(path) => path.display().fmt(out),
-            Self::Web(url) => write!(out, "{}{}", url.origin().ascii_serialization(), url.path()),
+            Self::Web(url) => http::shown(url).fmt(out),
             Self::Registry(reference) => write!(out, "oci://{reference}"),
         }
     }
@@ -103,7 +112,7 @@ mod tests {
     #[test]
     fn a_source_is_stored_whole_and_shown_without_secrets() {
         let written = "https://ci:secret@bundles.example/corp?token=secret";
-        let source: Source = written.parse().unwrap();
+        let source: BundleSource = written.parse().unwrap();
         assert_eq!(source.to_string(), "https://bundles.example/corp");
         assert_eq!(String::from(source), written);
     }
@@ -111,12 +120,12 @@ mod tests {
     #[test]
     fn plain_http_is_for_loopback_only() {
         for text in ["http://localhost:1/a", "http://127.0.0.1/a", "http://[::1]/a"] {
-            assert!(text.parse::<Source>().is_ok(), "{text}");
+            assert!(text.parse::<BundleSource>().is_ok(), "{text}");
         }
         for text in
             ["http://bundles.example/a", "http://localhost.example/a", "http://localhost@a.example", "ftp://a/b"]
         {
-            assert!(text.parse::<Source>().is_err(), "{text}");
+            assert!(text.parse::<BundleSource>().is_err(), "{text}");
         }
     }
 }

@@ -1,64 +1,67 @@
 //! A bundle in an OCI registry: an artifact whose one layer is the bundle file.
 
 use std::collections::BTreeMap;
-use std::{env, fs};
 
-use anyhow::{Context, bail, ensure};
-use docker_credential::{CredentialRetrievalError, DockerCredential};
+use anyhow::{Context, Result, ensure};
+use oci_client::Reference;
 use oci_client::annotations::{ORG_OPENCONTAINERS_IMAGE_TITLE, ORG_OPENCONTAINERS_IMAGE_VERSION};
-use oci_client::client::{ClientConfig, ClientProtocol, Config, ImageLayer};
-use oci_client::errors::OciDistributionError;
-use oci_client::manifest::{OCI_IMAGE_MEDIA_TYPE, OciImageManifest};
-use oci_client::secrets::RegistryAuth;
-use oci_client::{Client, Reference, RegistryOperation};
-use reqwest::StatusCode;
+use oci_client::client::{Config, ImageLayer};
+use oci_client::manifest::{
+    IMAGE_MANIFEST_LIST_MEDIA_TYPE, IMAGE_MANIFEST_MEDIA_TYPE, OCI_IMAGE_INDEX_MEDIA_TYPE, OCI_IMAGE_MEDIA_TYPE,
+    OciImageManifest,
+};
+use reqwest::Method;
 use reqwest::header::ACCEPT;
-use url::Url;
 
-use super::http::{self, MAX_SILENCE, Status, USER_AGENT};
+use super::session::{MAX_REPLY_BYTES, Session, is_absent, is_denial, status_of};
+use crate::base::disk;
+use crate::base::http::{self, Request};
 use crate::bundle::archive::MAX_BUNDLE_BYTES;
-use crate::bundle::{Bundle, Reason};
-use crate::dirs::Dirs;
-use crate::{disk, text};
+use crate::bundle::{Bundle, BundleError, Reason};
 
 const LAYER_TYPE: &str = "application/vnd.hookrein.bundle.v1.tar";
 const CONFIG_TYPE: &str = "application/vnd.hookrein.bundle.config.v1+json";
+const BLOB_TYPE: &str = "application/octet-stream";
+
+/// A registry reports a manifest of a type that was not asked for as absent.
+const MANIFEST_TYPES: [&str; 4] =
+    [OCI_IMAGE_MEDIA_TYPE, OCI_IMAGE_INDEX_MEDIA_TYPE, IMAGE_MANIFEST_MEDIA_TYPE, IMAGE_MANIFEST_LIST_MEDIA_TYPE];
 
 /// The size that the distribution specification asks registries and clients to support.
 const MAX_OCI_MANIFEST_BYTES: u64 = 4 << 20;
 
-pub fn pull(reference: &Reference) -> anyhow::Result<Vec<u8>> {
-    let pulled = http::transfer(async {
-        let registry = Registry::reach(reference).await?;
-        let token = registry.client.auth(reference, &registry.auth, RegistryOperation::Pull).await?;
-        let web = http::client(&registry.api)?;
-        // The library would read a manifest of any size into memory.
-        let get = |path: String| {
-            let request = web.get(format!("{}{}/{path}", registry.api, reference.repository()));
-            match (&token, &registry.auth) {
-                (Some(token), _) => request.bearer_auth(token),
-                (None, RegistryAuth::Basic(user, password)) => request.basic_auth(user, Some(password)),
-                (None, _) => request,
-            }
-        };
-        let version = reference.digest().or(reference.tag()).unwrap_or("latest");
-        let request = get(format!("manifests/{version}")).header(ACCEPT, OCI_IMAGE_MEDIA_TYPE);
-        let manifest = http::receive(request, MAX_OCI_MANIFEST_BYTES).await?;
-        if let Some(digest) = reference.digest() {
-            check_digest(digest, &manifest)?;
-        }
-        let layers = serde_json::from_slice::<OciImageManifest>(&manifest).map(|manifest| manifest.layers);
-        let layer = layers.into_iter().flatten().find(|layer| layer.media_type == LAYER_TYPE);
-        let layer = layer.ok_or_else(|| Reason::Malformed.because("the artifact is not a hookrein bundle"))?;
-        let bytes = http::receive(get(format!("blobs/{}", layer.digest)), MAX_BUNDLE_BYTES).await?;
-        check_digest(&layer.digest, &bytes)?;
-        Ok(bytes)
-    });
-    pulled.map_err(|error| explain(error, reference))
+pub fn pull(reference: &Reference) -> Result<Vec<u8>> {
+    download(&mut Session::open(reference, "pull")?, reference)
 }
 
-/// Returns the reference by digest.
-pub fn push(bundle: &Bundle, reference: &Reference) -> anyhow::Result<Reference> {
+/// Refuses a tag that holds anything but an earlier version, or this one. Returns the reference by digest.
+pub fn push(bundle: &Bundle, reference: &Reference) -> Result<Reference> {
+    upload(bundle, reference, |session| match download(session, reference) {
+        Err(error) if is_absent(&error) => Ok(()),
+        held => check_replaces(bundle, &Bundle::decode(&held?)?).map_err(Into::into),
+    })
+}
+
+/// Replaces whatever the tag holds.
+pub(crate) fn force_push(bundle: &Bundle, reference: &Reference) -> Result<Reference> {
+    upload(bundle, reference, |_| Ok(()))
+}
+
+fn download(session: &mut Session, reference: &Reference) -> Result<Vec<u8>> {
+    let request = session.request(Method::GET, &manifest_path(reference))?;
+    let manifest = session.send(request.with(ACCEPT, MANIFEST_TYPES.join(", ").parse()?), MAX_OCI_MANIFEST_BYTES)?.body;
+    if let Some(digest) = reference.digest() {
+        check_digest(digest, &manifest)?;
+    }
+    let layers = serde_json::from_slice::<OciImageManifest>(&manifest).map(|manifest| manifest.layers);
+    let layer = layers.into_iter().flatten().find(|layer| layer.media_type == LAYER_TYPE);
+    let layer = layer.ok_or_else(|| Reason::Malformed.because("the artifact is not a hookrein bundle"))?;
+    let bytes = session.send(session.request(Method::GET, &format!("blobs/{}", layer.digest))?, MAX_BUNDLE_BYTES)?.body;
+    check_digest(&layer.digest, &bytes)?;
+    Ok(bytes)
+}
+
+fn upload(bundle: &Bundle, reference: &Reference, check_tag: impl Fn(&mut Session) -> Result<()>) -> Result<Reference> {
     ensure!(reference.digest().is_none(), "a bundle is pushed to a tag, not to a digest");
     let header = &bundle.manifest.header;
     let annotation = |key: &str, value: String| Some(BTreeMap::from([(key.to_owned(), value)]));
@@ -68,101 +71,59 @@ pub fn push(bundle: &Bundle, reference: &Reference) -> anyhow::Result<Reference>
     let version = annotation(ORG_OPENCONTAINERS_IMAGE_VERSION, header.serial.to_string());
     let mut manifest = OciImageManifest::build(std::slice::from_ref(&layer), &config, version);
     manifest.media_type = Some(OCI_IMAGE_MEDIA_TYPE.into());
-    let pushed = http::transfer(async {
-        let Registry { client, auth, .. } = Registry::reach(reference).await?;
-        client.auth(reference, &auth, RegistryOperation::Push).await?;
-        client.push_blob(reference, layer.data.clone(), &layer.sha256_digest()).await?;
-        client.push_blob(reference, config.data.clone(), &config.sha256_digest()).await?;
-        let manifest = serde_json::to_vec(&manifest)?;
-        let digest = digest_of(&manifest);
-        client.push_manifest_raw(reference, manifest, OCI_IMAGE_MEDIA_TYPE.parse()?).await?;
-        Ok(reference.clone_with_digest(digest))
-    });
-    pushed.map_err(|error| explain(error, reference))
-}
+    let manifest = serde_json::to_vec(&manifest)?;
 
-struct Registry {
-    /// `SCHEME://HOST/v2/`.
-    api: Url,
-    client: Client,
-    auth: RegistryAuth,
-}
-
-impl Registry {
-    async fn reach(reference: &Reference) -> anyhow::Result<Self> {
-        let api = |scheme: &str| Url::parse(&format!("{scheme}://{}/v2/", reference.resolve_registry()));
-        let plain = api("http")?;
-        // As with Docker, only a registry on this machine may do without TLS.
-        let (api, protocol) = match http::is_loopback(&plain) && answers(&plain).await? {
-            true => (plain, ClientProtocol::Http),
-            false => (api("https")?, ClientProtocol::Https),
-        };
-        let client = Client::try_from(ClientConfig {
-            protocol,
-            user_agent: USER_AGENT,
-            connect_timeout: Some(MAX_SILENCE),
-            // Some registries take no upload in chunks.
-            use_monolithic_push: true,
-            ..ClientConfig::default()
-        })?;
-        Ok(Self { api, client, auth: credentials(reference)? })
+    let session = &mut Session::open(reference, "pull,push")?;
+    // Some registries deny reading a repository that does not exist yet, and the first upload makes it.
+    let is_checked = match check_tag(session) {
+        Err(error) if status_of(&error).is_some_and(is_denial) => false,
+        checked => checked.map(|()| true)?,
+    };
+    [&layer.data, &config.data].into_iter().try_for_each(|blob| upload_blob(session, blob))?;
+    if !is_checked {
+        check_tag(session).context("cannot see what the tag holds; --force replaces it unseen")?;
     }
+    let pushed = reference.clone_with_digest(digest_of(&manifest));
+    let request = session.request(Method::PUT, &manifest_path(reference))?;
+    session.send(request.with_body(OCI_IMAGE_MEDIA_TYPE, manifest), MAX_REPLY_BYTES)?;
+    Ok(pushed)
 }
 
-async fn answers(api: &Url) -> anyhow::Result<bool> {
-    let response = http::client(api)?.get(api.clone()).send().await;
-    Ok(response.is_ok_and(|response| matches!(response.status(), StatusCode::OK | StatusCode::UNAUTHORIZED)))
+/// In one piece, since some registries take no upload in chunks.
+fn upload_blob(session: &mut Session, blob: &[u8]) -> Result<()> {
+    let start = session.request(Method::POST, "blobs/uploads/")?.with_body(BLOB_TYPE, Vec::new());
+    let started = session.send(start, MAX_REPLY_BYTES)?;
+    let mut place = started.location()?;
+    http::check_handover(&started.url, &place).context("cannot upload where the registry says")?;
+    place.query_pairs_mut().append_pair("digest", &digest_of(blob));
+    session.send(Request::new(Method::PUT, place).with_body(BLOB_TYPE, blob.into()), MAX_REPLY_BYTES).map(drop)
 }
 
-/// What `docker login` saved, in Docker's config or with a credential helper.
-fn credentials(reference: &Reference) -> anyhow::Result<RegistryAuth> {
-    use CredentialRetrievalError::{HelperFailure, NoCredentialConfigured};
-
-    let server = match reference.resolve_registry() {
-        "index.docker.io" => "https://index.docker.io/v1/",
-        host => host,
-    };
-    // The library's own look-up does not tell a missing config from a broken one.
-    let folder = env::var_os("DOCKER_CONFIG").filter(|folder| !folder.is_empty());
-    let path = folder.map_or_else(|| Dirs::from_env().home.join(".docker"), Into::into).join("config.json");
-    let unreadable = || format!("cannot get Docker's login from {}", path.display());
-    let config = match fs::read_to_string(&path) {
-        Err(error) if disk::is_absent(&error) => return Ok(RegistryAuth::Anonymous),
-        Ok(config) if config.trim().is_empty() => return Ok(RegistryAuth::Anonymous),
-        read => read.with_context(unreadable)?,
-    };
-    match docker_credential::get_credential_from_reader(text::without_bom(&config).as_bytes(), server) {
-        Ok(DockerCredential::UsernamePassword(user, password)) => Ok(RegistryAuth::Basic(user, password)),
-        Ok(DockerCredential::IdentityToken(_)) => {
-            bail!("Docker's login for {server} is an identity token; log in with a user name and a password or token")
+/// Machines would refuse the new content, and a machine that is set up later would get the older one.
+fn check_replaces(bundle: &Bundle, held: &Bundle) -> Result<(), BundleError> {
+    let (new, old) = (&bundle.manifest.header, &held.manifest.header);
+    let is_same = bundle.manifest.text == held.manifest.text;
+    let (reason, what) = match new.serial.cmp(&old.serial) {
+        _ if new.name != old.name => (Reason::WrongName, format!("the bundle {}", old.name)),
+        std::cmp::Ordering::Less => (Reason::Rollback, format!("serial {}, which is newer", old.serial)),
+        std::cmp::Ordering::Equal if !is_same => {
+            (Reason::Rollback, format!("serial {} with other content", old.serial))
         }
-        Err(NoCredentialConfigured) => Ok(RegistryAuth::Anonymous),
-        Err(HelperFailure { stdout, .. }) if stdout.contains("credentials not found") => Ok(RegistryAuth::Anonymous),
-        Err(error) => Err(error).with_context(unreadable),
-    }
+        _ => return Ok(()),
+    };
+    Err(reason.because(format!("the tag holds {what}; --force replaces it")))
+}
+
+fn manifest_path(reference: &Reference) -> String {
+    format!("manifests/{}", reference.digest().or(reference.tag()).unwrap_or("latest"))
 }
 
 fn digest_of(bytes: &[u8]) -> String {
     format!("sha256:{}", disk::sha256(bytes))
 }
 
-fn check_digest(digest: &str, bytes: &[u8]) -> anyhow::Result<()> {
+fn check_digest(digest: &str, bytes: &[u8]) -> Result<()> {
     let detail = || format!("what the registry sent does not have the digest {digest:?}");
     ensure!(digest_of(bytes) == digest, Reason::WrongDigest.because(detail()));
     Ok(())
-}
-
-/// Says what to do about a registry that wants a login.
-fn explain(error: anyhow::Error, reference: &Reference) -> anyhow::Error {
-    use OciDistributionError::{AuthenticationFailure, ServerError, UnauthorizedError};
-
-    let on_pull = matches!(error.downcast_ref(), Some(Status(StatusCode::UNAUTHORIZED | StatusCode::FORBIDDEN)));
-    let in_library = matches!(
-        error.downcast_ref(),
-        Some(AuthenticationFailure(_) | UnauthorizedError { .. } | ServerError { code: 401 | 403, .. })
-    );
-    match on_pull || in_library {
-        true => error.context(format!("access is denied; check `docker login {}`", reference.registry())),
-        false => error,
-    }
 }

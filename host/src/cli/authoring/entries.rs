@@ -7,12 +7,11 @@ use anyhow::{Result, ensure};
 
 use super::{inspect, typed};
 use crate::authoring::entries::{Entries, is_built_in};
-use crate::authoring::{COMPONENT_FILE, Portrait};
-use crate::chain::Source;
+use crate::authoring::{COMPONENT_FILE, ComponentInfo};
+use crate::base::dirs::Dirs;
+use crate::base::{project, text};
 use crate::cli::output;
-use crate::config::{self, Mode};
-use crate::dirs::{self, Dirs};
-use crate::text;
+use crate::config::{self, ComponentSource, Mode};
 
 const TRUST: &str = "The project's config has changed. To review it and put it in force, run\n  hookrein trust";
 
@@ -31,7 +30,7 @@ pub struct Add {
     #[arg(long, value_name = "KEY=VALUE", value_parser = setting)]
     set: Vec<(String, toml::Value)>,
     #[command(flatten)]
-    place: Place,
+    place: ConfigChoice,
 }
 
 #[derive(clap::Args)]
@@ -39,19 +38,19 @@ pub struct Remove {
     /// The entry's name
     name: String,
     #[command(flatten)]
-    place: Place,
+    place: ConfigChoice,
 }
 
 #[derive(clap::Args)]
-struct Place {
+struct ConfigChoice {
     /// Edit the project's .hookrein/config.toml, not your own config
     #[arg(long)]
     project: bool,
 }
 
-impl Place {
+impl ConfigChoice {
     fn file(&self, dirs: &Dirs) -> Result<PathBuf> {
-        Ok(if self.project { config::project_file(&dirs::current_project()?) } else { config::user_file(dirs) })
+        Ok(if self.project { config::project_file(&project::current()?) } else { config::user_file(dirs) })
     }
 
     fn report(&self, lines: &str) -> Result<()> {
@@ -65,8 +64,8 @@ impl Add {
         let dirs = Dirs::from_env();
         let file = self.place.file(&dirs)?;
         let component = if self.component.is_dir() { self.component.join(COMPONENT_FILE) } else { self.component };
-        let portrait = Portrait::of(&Source::File(component.clone()), &dirs)?;
-        let own_name = &portrait.description.name;
+        let info = ComponentInfo::of(&ComponentSource::File(component.clone()), &dirs)?;
+        let own_name = &info.description.name;
         ensure!(
             self.name.is_some() || !is_built_in(own_name),
             "it calls itself `{own_name}`, and would replace that built-in; to do so, or to rename it, give --name"
@@ -77,7 +76,7 @@ impl Add {
         let verb = if entries.get(name).is_some() { "Updated" } else { "Added" };
         let (mode, effect) = if self.shadow { (Mode::Shadow, "only logs") } else { (Mode::Enforce, "is enforced") };
         entries.add(&dirs, name, &component, mode, &self.set.into_iter().collect())?;
-        let reach = textwrap::fill(&format!("It {effect}, and reads {}.", inspect::reach(&portrait)), output::WIDTH);
+        let reach = textwrap::fill(&format!("It {effect}, and reads {}.", inspect::reach(&info)), output::WIDTH);
         self.place.report(&format!("{verb} `{name}` in {}\n{reach}", typed(&file)))
     }
 }

@@ -3,18 +3,17 @@
 mod entries;
 mod inspect;
 mod project;
-mod test;
+pub(super) mod test;
 
 use std::path::Path;
 use std::process::ExitCode;
 
-use crate::chain::Source;
-use crate::config::Entry;
-use crate::text;
+use crate::base::text;
+use crate::config::{ComponentSource, PolicyEntry};
 
 #[derive(clap::Subcommand)]
 pub enum Command {
-    /// Start a policy in Rust, Python or JavaScript
+    /// Start a policy in Rust, Python, JavaScript or TypeScript
     New(project::New),
     /// Build a policy's folder into policy.wasm
     Build(project::Build),
@@ -43,12 +42,16 @@ impl Command {
 }
 
 /// A `.wasm` file or a built-in, told apart as in a config entry.
-fn source_named(typed: &str) -> Source {
-    Source::of(typed, &Entry { source: Some(typed.into()), ..Entry::default() }, Path::new(""))
+fn source_named(typed: &str) -> ComponentSource {
+    ComponentSource::of(typed, &PolicyEntry { source: Some(typed.into()), ..PolicyEntry::default() }, Path::new(""))
 }
 
 /// A path as it can be shown, and pasted into a shell.
 fn typed(path: &Path) -> String {
     let shown = text::printable(&path.to_string_lossy()).into_owned();
     shlex::try_quote(&shown).map_or_else(|_| shown.clone(), Into::into)
+}
+
+fn warn(warning: String) {
+    anstream::eprintln!("warning: {warning}");
 }

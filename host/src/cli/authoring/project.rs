@@ -7,8 +7,8 @@ use anyhow::{Context, Result, ensure};
 use indicatif::DecimalBytes;
 
 use super::typed;
-use crate::authoring::{COMPONENT_FILE, Language, build, scaffold};
-use crate::disk;
+use crate::authoring::{COMPONENT_FILE, Template, build, scaffold};
+use crate::base::disk;
 use crate::runtime::contract;
 
 #[derive(clap::Args)]
@@ -17,7 +17,7 @@ pub struct New {
     dir: PathBuf,
     /// The language to write it in
     #[arg(long, value_enum, default_value = "rust")]
-    lang: Language,
+    lang: Template,
 }
 
 #[derive(clap::Args)]
@@ -25,7 +25,7 @@ pub struct Build {
     /// The policy's folder
     #[arg(default_value = ".")]
     dir: PathBuf,
-    /// Wrap this core module, built in another language on wit-bindgen's bindings
+    /// Wrap this core module, built in another language; it may use WASI preview 1
     #[arg(long, value_name = "FILE")]
     module: Option<PathBuf>,
 }

@@ -1,29 +1,32 @@
 //! `hookrein test`.
 
+use std::collections::BTreeSet;
 use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use anstyle::{AnsiColor, Style};
-use anyhow::{Result, bail, ensure};
+use anyhow::{Context, Result, bail, ensure};
 
-use super::{source_named, typed};
+use super::{source_named, typed, warn};
 use crate::authoring::cases::{CasesFile, Runner, Trial};
 use crate::authoring::entries::is_built_in;
-use crate::authoring::{COMPONENT_FILE, Language, Portrait};
+use crate::authoring::{COMPONENT_FILE, ComponentInfo, Template};
+use crate::base::dirs::Dirs;
+use crate::base::platform::RealPath;
+use crate::base::text;
 use crate::cli::output;
-use crate::dirs::Dirs;
-use crate::text;
+use crate::deploy::BundleVersion;
 
 const PASSED: Style = AnsiColor::Green.on_default();
 const FAILED: Style = AnsiColor::Red.on_default().bold();
 
 #[derive(clap::Args)]
 pub struct Test {
-    /// A folder with cases.toml and policy.wasm, or a cases file
+    /// A folder with cases.toml and policy.wasm, a bundle or its folder, or a cases file
     #[arg(default_value = ".")]
     dir: PathBuf,
-    /// A .wasm file or a built-in's name, in place of the folder's policy.wasm
+    /// A .wasm file, a built-in's name, or a bundle or its folder, in place of the folder's policy.wasm
     #[arg(long, value_name = "X")]
     policy: Option<String>,
     /// Run only the cases whose name holds this text
@@ -34,35 +37,83 @@ pub struct Test {
     verbose: bool,
 }
 
+/// The cases that are printed.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Shown {
+    Failures,
+    All,
+    /// Each with its findings and prints.
+    Verbose,
+}
+
 impl Test {
     pub fn run(self) -> Result<ExitCode> {
-        let path = if self.dir.is_file() { self.dir.clone() } else { self.dir.join("cases.toml") };
-        let file = CasesFile::read(&path)?;
-        let folder = path.parent().filter(|folder| *folder != Path::new("")).unwrap_or(Path::new("."));
-        let source = self.policy.clone().map_or_else(|| policy_in(folder), Ok)?;
-        // A component that cannot run at all is one error, not a failure of each case.
-        let dirs = Dirs::from_env();
-        Portrait::of(&source_named(&source), &dirs)?;
-        let mut runner = Runner::new(dirs, source);
-        let (mut out, mut passed, mut failed) = (anstream::stdout(), 0, 0);
-        for index in 0..file.count() {
-            let name = file.case(index, &[])?.name;
-            if self.only.as_ref().is_some_and(|part| !name.contains(part)) {
-                continue;
-            }
-            let trial = runner.run(&file, index)?;
-            let (style, word, count) =
-                if trial.passed() { (PASSED, "ok  ", &mut passed) } else { (FAILED, "FAIL", &mut failed) };
-            *count += 1;
-            let shown = writeln!(out, "{style}{word}{style:#}  {}", text::one_line(&name))
-                .and_then(|()| if self.verbose || !trial.passed() { explain(&mut out, &trial) } else { Ok(()) });
-            // The exit status must tell of every case, even when nobody reads on.
-            shown.or_else(ignore_closed_pipe)?;
-        }
-        ensure!(passed + failed > 0, "no case has `{}` in its name", self.only.unwrap_or_default());
-        writeln!(out, "\n{passed} passed, {failed} failed").or_else(ignore_closed_pipe)?;
-        Ok(if failed == 0 { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+        let (runner, file) = self.subject(Dirs::from_env())?;
+        let shown = if self.verbose { Shown::Verbose } else { Shown::All };
+        Ok(if run_cases(runner, &file, self.only.as_deref(), shown)? { ExitCode::SUCCESS } else { ExitCode::FAILURE })
     }
+
+    fn subject(&self, dirs: Dirs) -> Result<(Runner, CasesFile)> {
+        let named = self.dir.to_string_lossy();
+        // A policy's own folder may hold a bundle.toml too.
+        let holds_bundle =
+            |path: &Path| BundleVersion::is_named_by(&path.to_string_lossy()) && !path.join(COMPONENT_FILE).exists();
+        let is_bundle = holds_bundle(&self.dir);
+        let own_cases = |version: &BundleVersion| {
+            CasesFile::of(
+                version.cases.clone().with_context(|| format!("the bundle {} has no cases", version.header.name))?,
+            )
+        };
+        let path = if self.dir.is_file() { self.dir.clone() } else { self.dir.join("cases.toml") };
+        let folder = path.parent().filter(|folder| *folder != Path::new("")).unwrap_or(Path::new("."));
+        let cases = || if is_bundle { own_cases(&BundleVersion::open(&named)?) } else { CasesFile::read(&path) };
+        let source = match &self.policy {
+            Some(source) => source.clone(),
+            None if is_bundle => named.to_string(),
+            None if holds_bundle(folder) => folder.to_string_lossy().into(),
+            None => cases().and_then(|_| policy_in(folder))?,
+        };
+        // What cannot run at all is one error, not a failure of each case.
+        if !BundleVersion::is_named_by(&source) {
+            let file = cases()?;
+            ComponentInfo::of(&source_named(&source), &dirs)?;
+            return Ok((Runner::new(dirs, source), file));
+        }
+        let version = BundleVersion::open(&source)?;
+        version.chain(&dirs)?;
+        let has_no_other = source == named || (named == "." && !path.exists());
+        let file = if has_no_other { own_cases(&version) } else { cases() }?;
+        Ok((Runner::of_bundle(dirs, version), file))
+    }
+}
+
+/// Whether all of them passed. `only` is part of the names of those to run.
+pub fn run_cases(mut runner: Runner, file: &CasesFile, only: Option<&str>, shown: Shown) -> Result<bool> {
+    let (mut out, mut passed, mut failed) = (anstream::stdout(), 0, 0);
+    let mut warned = BTreeSet::new();
+    for index in 0..file.count() {
+        let name = file.case(index, &[])?.name;
+        if only.is_some_and(|part| !name.contains(part)) {
+            continue;
+        }
+        let trial = runner.run(file, index)?;
+        runner.warnings().into_iter().filter(|warning| warned.insert(warning.clone())).for_each(warn);
+        let (style, word, count) =
+            if trial.passed() { (PASSED, "ok  ", &mut passed) } else { (FAILED, "FAIL", &mut failed) };
+        *count += 1;
+        if shown == Shown::Failures && trial.passed() {
+            continue;
+        }
+        let is_explained = shown == Shown::Verbose || !trial.passed();
+        let written = writeln!(out, "{style}{word}{style:#}  {}", text::one_line(&name))
+            .and_then(|()| if is_explained { explain(&mut out, &trial) } else { Ok(()) });
+        // The exit status must tell of every case, even when nobody reads on.
+        written.or_else(ignore_closed_pipe)?;
+    }
+    ensure!(passed + failed > 0, "no case has `{}` in its name", only.unwrap_or_default());
+    let gap = if shown == Shown::Failures && failed == 0 { "" } else { "\n" };
+    writeln!(out, "{gap}{passed} passed, {failed} failed").or_else(ignore_closed_pipe)?;
+    Ok(failed == 0)
 }
 
 fn ignore_closed_pipe(error: std::io::Error) -> std::io::Result<()> {
@@ -74,15 +125,12 @@ fn policy_in(folder: &Path) -> Result<String> {
     let component = folder.join(COMPONENT_FILE);
     let modified = |path: &Path| path.metadata().and_then(|file| file.modified()).ok();
     if let Some(built) = modified(&component) {
-        if Language::of(folder).is_ok_and(|language| modified(&folder.join(language.source())) > Some(built)) {
-            anstream::eprintln!(
-                "warning: the source is newer than {COMPONENT_FILE}; run `hookrein build {}`",
-                typed(folder)
-            );
+        if Template::of(folder).is_ok_and(|template| modified(&folder.join(template.source())) > Some(built)) {
+            warn(format!("the source is newer than {COMPONENT_FILE}; run `hookrein build {}`", typed(folder)));
         }
         return Ok(std::path::absolute(component)?.display().to_string());
     }
-    let name = folder.canonicalize()?.file_name().unwrap_or_default().display().to_string();
+    let name = folder.real_path()?.file_name().unwrap_or_default().display().to_string();
     // A scaffold has its own copy of the contract, whatever it is named.
     if !is_built_in(&name) || folder.join("wit").exists() {
         bail!("there is no {}; run `hookrein build {}` first", component.display(), typed(folder));

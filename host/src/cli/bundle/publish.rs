@@ -2,13 +2,17 @@
 
 use std::io::Write;
 use std::path::{Path, PathBuf};
+use std::process::ExitCode;
 
 use anyhow::{Context, bail, ensure};
 
 use super::warn;
-use crate::bundle::{self, Bundle, Expiry, Overrides, Reason, Signature, Source};
-use crate::dirs::Dirs;
-use crate::{disk, text};
+use crate::authoring::cases::{CasesFile, Runner};
+use crate::base::dirs::Dirs;
+use crate::base::{disk, text};
+use crate::bundle::{self, Bundle, BundleSource, Expiry, Reason, Signature};
+use crate::cli::authoring::test;
+use crate::deploy::{self, BundleVersion, Overrides};
 
 const KEY_HELP: &str =
     "An OpenSSH private key (Ed25519 or ECDSA), or the .pub file of a key in ssh-agent; repeat for more";
@@ -31,9 +35,17 @@ pub struct Pack {
 }
 
 impl Pack {
-    pub fn run(self) -> anyhow::Result<()> {
+    pub fn run(self) -> anyhow::Result<ExitCode> {
         let overrides = Overrides { serial: self.serial, expires: self.expires };
-        let mut bundle = bundle::pack(&self.dir, overrides, &Dirs::from_env())?;
+        let mut bundle = deploy::pack(&self.dir, overrides, &Dirs::from_env())?;
+        let version = BundleVersion::of_folder(&self.dir)?;
+        if let Some(cases) = version.cases.clone() {
+            let runner = Runner::of_bundle(Dirs::from_env(), version);
+            if !test::run_cases(runner, &CasesFile::of(cases)?, None, test::Shown::Failures)? {
+                anstream::eprintln!("error: nothing is packed, since a case failed");
+                return Ok(ExitCode::FAILURE);
+            }
+        }
         sign(&mut bundle, &self.keys)?;
         let header = &bundle.manifest.header;
         if let Some(expiry) = header.expires.filter(|expiry| expiry.has_passed()) {
@@ -42,7 +54,8 @@ impl Pack {
         if bundle.signatures.is_empty() {
             warn("no machine will add it before `hookrein bundle sign` has signed it");
         }
-        save(&bundle, &self.output.unwrap_or_else(|| format!("{}.bundle", header.name).into()))
+        save(&bundle, &self.output.unwrap_or_else(|| format!("{}.bundle", header.name).into()))?;
+        Ok(ExitCode::SUCCESS)
     }
 }
 
@@ -60,7 +73,7 @@ pub struct Sign {
 
 impl Sign {
     pub fn run(self) -> anyhow::Result<()> {
-        let mut bundle = Source::File(self.file.clone()).fetch()?;
+        let mut bundle = BundleSource::File(self.file.clone()).fetch()?;
         sign(&mut bundle, &self.keys)?;
         for file in &self.signatures {
             bundle.attach(Signature::read(file, &bundle.manifest.text)?)?;
@@ -74,18 +87,22 @@ pub struct Push {
     /// The bundle
     file: PathBuf,
     /// oci://HOST/REPOSITORY:TAG
-    target: Source,
+    target: BundleSource,
+    /// Replace whatever the tag holds, even a newer serial
+    #[arg(long)]
+    force: bool,
 }
 
 impl Push {
     pub fn run(self) -> anyhow::Result<()> {
-        let Source::Registry(reference) = &self.target else {
+        let BundleSource::Registry(reference) = &self.target else {
             bail!("a bundle is pushed to oci://HOST/REPOSITORY:TAG; to a web server, copy the file");
         };
-        let bundle = Source::File(self.file).fetch()?;
+        let bundle = BundleSource::File(self.file).fetch()?;
         ensure!(!bundle.signatures.is_empty(), Reason::TooFewSigners.because("the bundle has no signature"));
-        let pushed = bundle::push(&bundle, reference).with_context(|| format!("cannot push to {}", self.target))?;
-        Ok(writeln!(anstream::stdout(), "{}", Source::Registry(pushed))?)
+        let push = if self.force { bundle::force_push } else { bundle::push };
+        let pushed = push(&bundle, reference).with_context(|| format!("cannot push to {}", self.target))?;
+        Ok(writeln!(anstream::stdout(), "{}", BundleSource::Registry(pushed))?)
     }
 }
 

@@ -5,9 +5,10 @@ use std::io::Write;
 use serde_json::json;
 
 use super::Located;
-use crate::bundle::{Bundle, Loaded, Shelf, Signature};
+use crate::base::text;
+use crate::bundle::{Bundle, Signature};
 use crate::cli::output;
-use crate::text;
+use crate::deploy::{BundleStatus, InstalledBundles};
 
 #[derive(clap::Args)]
 pub struct Inspect {
@@ -37,6 +38,7 @@ impl Inspect {
                 "signed_by": bundle.signatures.iter().map(Signature::by).collect::<Vec<_>>(),
                 "signers": header.signers, "threshold": header.threshold, "revoked": header.revoked,
                 "components": header.components, "config": toml::from_str::<toml::Table>(&manifest.entries)?,
+                "cases": manifest.cases(),
             });
             return Ok(output::json(&mut out, &described)?);
         }
@@ -62,6 +64,9 @@ fn describe(bundle: &Bundle) -> anyhow::Result<()> {
     header.threshold.iter().try_for_each(|threshold| row("threshold", threshold))?;
     header.revoked.iter().try_for_each(|key| row("revokes", key))?;
     header.components.iter().try_for_each(|digest| row("component", digest))?;
+    if let Some(cases) = bundle.manifest.cases().and_then(|text| text.parse::<toml::Table>().ok()) {
+        row("cases", &cases.get("case").and_then(toml::Value::as_array).map_or(0, Vec::len))?;
+    }
     Ok(writeln!(out, "\n{}", text::printable(bundle.manifest.entries.trim()))?)
 }
 
@@ -74,32 +79,23 @@ pub struct List {
 
 impl List {
     pub fn run(self) -> anyhow::Result<()> {
-        let (bundles, mut out) = (Shelf::open()?.load_all()?, anstream::stdout());
+        let (bundles, mut out) = (InstalledBundles::open()?.statuses()?, anstream::stdout());
         if self.json {
-            return bundles.iter().try_for_each(|bundle| Ok(output::json(&mut out, &as_json(bundle))?));
+            return bundles.iter().try_for_each(|bundle| Ok(output::json(&mut out, bundle)?));
         }
         if bundles.is_empty() {
             writeln!(out, "No bundle is active. `hookrein bundle add` adds one.")?;
         }
-        for bundle in bundles {
-            writeln!(out, "{bundle}")?;
-            if let Some(active) = &bundle.active {
-                output::paragraph(&mut out, "  from ", &active.source.to_string())?;
-            }
-            bundle.problems().try_for_each(|problem| output::paragraph(&mut out, "  ! ", problem))?;
-        }
-        Ok(())
+        Ok(bundles.iter().try_for_each(|bundle| show_status(&mut out, bundle))?)
     }
 }
 
-fn as_json(bundle: &Loaded) -> serde_json::Value {
-    let active = bundle.active.as_ref();
-    let header = active.map(|active| &active.manifest.header);
-    json!({
-        "name": bundle.name, "required": bundle.is_required,
-        "serial": header.map(|header| header.serial), "expires": header.map(|header| header.expires),
-        "source": active.map(|active| active.source.to_string()),
-        "signed_by": active.iter().flat_map(|active| &active.signatures).map(Signature::by).collect::<Vec<_>>(),
-        "problems": bundle.problems().collect::<Vec<_>>(),
-    })
+pub fn show_status(out: &mut impl Write, bundle: &BundleStatus) -> std::io::Result<()> {
+    writeln!(out, "{}", bundle.title)?;
+    bundle.source.iter().try_for_each(|source| output::paragraph(out, "  from ", source))?;
+    if let Some(attempt) = bundle.last_update.as_ref().filter(|attempt| attempt.error.is_none()) {
+        output::paragraph(out, "  last fetched at ", &attempt.time)?;
+    }
+    bundle.weakened.iter().try_for_each(|change| output::paragraph(out, "  this version may weaken ", change))?;
+    bundle.problems.iter().try_for_each(|problem| output::paragraph(out, "  ! ", problem))
 }

@@ -4,9 +4,9 @@ use std::io::{self, Write};
 
 use serde_json::{Value, json};
 
-use crate::call::{Attributes, Call, Command, Effect, TargetKind};
+use crate::base::text;
 use crate::cli::output::{self, STRONG};
-use crate::text;
+use crate::model::{Attributes, Call, Command, Effect, TargetKind};
 
 /// Bytes shown of an attribute's value.
 const VALUE_LIMIT: usize = 60;
@@ -54,6 +54,8 @@ fn numbers(label: &str, indexes: &[u32]) -> Option<String> {
 }
 
 fn with_notes(subject: String, mut notes: Vec<String>, attributes: &Attributes) -> String {
-    notes.extend(attributes.iter().map(|(name, value)| format!("{name}={}", text::shorten(value, VALUE_LIMIT))));
+    // Nearly every read is printed.
+    let shown = attributes.iter().filter(|(name, _)| name != crate::model::attribute::PRINTED);
+    notes.extend(shown.map(|(name, value)| format!("{name}={}", text::shorten(value, VALUE_LIMIT))));
     if notes.is_empty() { subject } else { format!("{subject} ({})", notes.join(", ")) }
 }

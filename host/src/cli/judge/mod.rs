@@ -32,7 +32,7 @@ impl Command {
     }
 }
 
-fn client_parser() -> impl TypedValueParser<Value = &'static dyn Client> {
+pub(super) fn client_parser() -> impl TypedValueParser<Value = &'static dyn Client> {
     let names = PossibleValuesParser::new(CLIENTS.iter().map(|client| client.name()));
     names.try_map(|name| client::by_name(&name).ok_or("there is no such client"))
 }

@@ -5,10 +5,10 @@ use anyhow::Result;
 use super::show::{Page, files, some_of};
 use super::{Choice, Decision};
 use crate::prereg::lock::LOCK_PATH;
-use crate::prereg::{Freeze, MAX_COPY_SIZE, Project};
+use crate::prereg::{Freeze, MAX_COPY_SIZE, NewFiles, Project};
 
-pub fn freeze(project: &Project, request: &Freeze, page: &mut Page) -> Result<bool> {
-    let frozen = project.freeze(request)?;
+pub(super) fn freeze(project: &Project, request: &Freeze, new_files: NewFiles, page: &mut Page) -> Result<bool> {
+    let frozen = project.freeze_with(request, new_files)?;
     let name = &request.name;
     if frozen.patterns.is_empty() {
         page.line(&format!("Already frozen in the lock `{name}`."));

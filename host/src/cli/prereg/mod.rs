@@ -9,9 +9,9 @@ use std::process::ExitCode;
 
 use clap::{Args, Subcommand, ValueHint};
 
-use crate::dirs::Dirs;
+use crate::base::dirs::Dirs;
 use crate::prereg::lock::DEFAULT_LOCK;
-use crate::prereg::{Freeze, Project};
+use crate::prereg::{Freeze, NewFiles, Project};
 
 #[derive(Subcommand)]
 pub enum Command {
@@ -29,6 +29,9 @@ pub enum Command {
         /// Let the files grow, and only grow
         #[arg(long)]
         append_only: bool,
+        /// Freeze only the files that a folder or a glob has now, so that new ones may be added
+        #[arg(long)]
+        existing: bool,
         /// Also freeze the files that git ignores
         #[arg(long)]
         no_ignore: bool,
@@ -92,9 +95,10 @@ impl Command {
         let project = Project::around(&std::env::current_dir()?, &Dirs::from_env())?;
         let mut page = show::Page::default();
         let passed = match self {
-            Self::Freeze { paths, name, reason, append_only, no_ignore } => change::freeze(
+            Self::Freeze { paths, name, reason, append_only, existing, no_ignore } => change::freeze(
                 &project,
                 &Freeze { paths, name, reason, append_only, use_ignores: !no_ignore },
+                if existing { NewFiles::Allowed } else { NewFiles::Barred },
                 &mut page,
             ),
             Self::Status { name, json } => report::status(&project, name.as_deref(), json, &mut page),

@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 
 use super::show::{Page, files};
 use crate::prereg::lock::{self, Event, LOCK_PATH, LockFile, Pattern};
-use crate::prereg::{self, Comparison, Project, Status};
+use crate::prereg::{self, Comparison, LockStatus, Project};
 
 const INTACT: Style = AnsiColor::Green.on_default();
 const BROKEN: Style = AnsiColor::Red.on_default();
@@ -100,13 +100,13 @@ fn against_base(comparison: &Comparison, base: &str, allow_amendments: bool, pag
     !(*history_rewritten || unexplained || unaccepted)
 }
 
-fn summary(lock: &Status, page: &mut Page) {
+fn summary(lock: &LockStatus, page: &mut Page) {
     let (style, state) = if lock.drift.is_empty() { (INTACT, "intact") } else { (BROKEN, "drifted") };
     page.styled(style, &format!("{}: {state} ({})", lock.name, files(lock.files)));
     page.drift(&lock.drift);
 }
 
-fn row(file: &LockFile, lock: &Status) -> Value {
+fn row(file: &LockFile, lock: &LockStatus) -> Value {
     let pattern = |pattern: &Pattern| json!({"path": pattern.to_string(), "append_only": pattern.append_only});
     let event = |event: &Event| {
         json!({

@@ -4,10 +4,10 @@ use std::io::{self, Write};
 
 use anstyle::Style;
 
+use crate::base::text;
 use crate::cli::output;
 use crate::prereg::lock::Event;
 use crate::prereg::lock::drift::{Change, Drift};
-use crate::text;
 
 /// How many paths a note lists.
 const MAX_NAMED: usize = 6;

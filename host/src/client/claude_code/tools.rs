@@ -1,19 +1,24 @@
 //! Claude Code's tools in neutral words.
 
-use crate::call::{Dialect, Edit, Operation};
-use crate::client::json::{self, Object};
+use crate::client::json::{self, JsonObject};
 use crate::client::tool::{self, Tool};
-use crate::history::Outcome;
+use crate::model::{CallOutcome, Edit, Operation};
 
-pub fn translate(name: String, input: &Object) -> Tool {
+pub const SHELL: &str = "Bash";
+pub const SKILL: &str = "Skill";
+
+pub fn translate(name: String, input: &JsonObject) -> Tool {
     let operation = operation(&name, input);
     Tool::new(name, operation)
 }
 
-fn operation(name: &str, input: &Object) -> Option<Operation> {
+fn operation(name: &str, input: &JsonObject) -> Option<Operation> {
+    let folder = || input.text("path").map(|path| path.trim().into());
+    let service = |server: &str, tool| Operation::Mcp { server: server.into(), tool };
     Some(match name {
-        "Bash" | "Monitor" => tool::shell(input.text("command")?),
-        "PowerShell" => Operation::Shell { script: input.text("command")?, dialect: Dialect::PowerShell },
+        "Monitor" if input.raw("command").is_none() => tool::fetch(input.object("ws").text("url")?),
+        SHELL | "Monitor" => tool::shell(input.text("command")?),
+        "PowerShell" => tool::powershell(input.text("command")?),
         "Read" => tool::read(input.text("file_path")?),
         "NotebookRead" => tool::read(input.text("notebook_path")?),
         "LSP" => tool::read(input.text("filePath")?),
@@ -21,25 +26,30 @@ fn operation(name: &str, input: &Object) -> Option<Operation> {
         "Edit" => tool::replace(input.text("file_path")?, std::slice::from_ref(input), "replace_all"),
         "MultiEdit" => tool::replace(input.text("file_path")?, &input.objects("edits"), "replace_all"),
         "NotebookEdit" => tool::change(Edit::Unknown { path: input.text("notebook_path")? }),
-        "Grep" | "LS" => tool::search(input.text("path")),
-        "Glob" => tool::glob(input.text("path"), &input.text("pattern")?),
-        "WebFetch" => Operation::Fetch { urls: vec![input.text("url")?] },
+        "Grep" | "LS" => tool::search(folder()),
+        "Glob" => tool::glob(folder(), &input.text("pattern")?),
+        "WebFetch" => tool::fetch(input.text("url")?),
         "WebSearch" => Operation::WebSearch { query: input.text("query")? },
         "Agent" | "Task" => {
             Operation::Spawn { kind: input.text("subagent_type").unwrap_or_else(|| "general-purpose".into()) }
         }
-        "ReadMcpResourceTool" => Operation::Mcp { server: input.text("server")?, tool: "read_resource".into() },
+        "Workflow" => Operation::Spawn { kind: "workflow".into() },
+        "ReadMcpResourceTool" | "ReadMcpResourceDirTool" => service(&input.text("server")?, "read_resource".into()),
+        // These reach services of the client's maker, much as an MCP tool reaches its server.
+        "Artifact" => service("artifact", input.text("action").unwrap_or_else(|| "publish".into())),
+        "RemoteTrigger" => service("remote-trigger", input.text("action")?),
+        "Projects" => service("projects", input.text("method")?),
         _ => tool::mcp(name)?,
     })
 }
 
 /// From a post-tool event's response: how the call ended, and the part that the agent is shown.
-pub fn shown(operation: &Operation, response: Option<&str>) -> (Outcome, String) {
+pub fn shown(operation: &Operation, response: Option<&str>) -> (CallOutcome, String) {
     let response = response.unwrap_or_default();
     if !response.starts_with('{') {
-        return (Outcome::Ok, json::text_of(response));
+        return (CallOutcome::Ok, json::text_of(response));
     }
-    let fields = Object::of(response);
+    let fields = JsonObject::of(response);
     let content = || fields.raw("content").map(json::text_of);
     let text = match operation {
         Operation::Shell { .. } => fields.text("stdout").map(|stdout| match fields.text("stderr") {
@@ -54,6 +64,6 @@ pub fn shown(operation: &Operation, response: Option<&str>) -> (Outcome, String)
         Operation::Fetch { .. } => fields.text("result"),
         _ => content(),
     };
-    let outcome = if fields.raw("backgroundTaskId").is_some() { Outcome::Pending } else { Outcome::Ok };
+    let outcome = if fields.raw("backgroundTaskId").is_some() { CallOutcome::Pending } else { CallOutcome::Ok };
     (outcome, text.unwrap_or_else(|| response.into()))
 }

@@ -1,8 +1,7 @@
 //! Codex's results. How a call ended is told in words, above what it printed.
 
-use crate::call::Operation;
-use crate::client::json::{self, Object};
-use crate::history::{Outcome, ToolResult};
+use crate::client::json::{self, JsonObject};
+use crate::model::{CallOutcome, Operation, ToolResult};
 
 /// How the result of a call that never ran opens.
 const REFUSALS: &[&str] = &[
@@ -32,31 +31,31 @@ const FAILURES: &[&str] = &[
 /// How the lines that Codex puts above the output can open.
 const HEADINGS: &[&str] = &["Chunk ID: ", "Wall time", "Exit code: ", "Script ", "Process "];
 
-pub struct Output {
+pub struct CallOutput {
     pub result: ToolResult,
     /// The number by which later calls reach the command, if it is still running.
     pub process: Option<String>,
 }
 
 /// From the text that the model received. Its heading is dropped, as it differs between equal results.
-pub fn of_text(text: &str) -> Output {
+pub fn of_text(text: &str) -> CallOutput {
     let opens = |openings: &[&str]| openings.iter().any(|opening| text.starts_with(opening));
-    let done = |outcome, text: &str| Output { result: result(Some(outcome), text.into()), process: None };
+    let done = |outcome, text: &str| CallOutput { result: result(Some(outcome), text.into()), process: None };
     if opens(&["{\"output\":", "{\"metadata\":"]) {
-        let fields = Object::of(text);
+        let fields = JsonObject::of(text);
         if let (Some(code), Some(text)) = (fields.object("metadata").raw("exit_code"), fields.text("output")) {
-            return done(if code == "0" { Outcome::Ok } else { Outcome::Failed }, &text);
+            return done(if code == "0" { CallOutcome::Ok } else { CallOutcome::Failed }, &text);
         }
     }
     let Some((heading, body)) = opens(HEADINGS).then(|| text.split_once("\nOutput:")).flatten() else {
         let refused = opens(REFUSALS);
         return done(
             if refused {
-                Outcome::Refused
+                CallOutcome::Refused
             } else if opens(FAILURES) {
-                Outcome::Failed
+                CallOutcome::Failed
             } else {
-                Outcome::Ok
+                CallOutcome::Ok
             },
             text,
         );
@@ -64,12 +63,12 @@ pub fn of_text(text: &str) -> Output {
     let body = body.strip_prefix('\n').unwrap_or(body);
     let after = |opening: &str| heading.lines().find_map(|line| line.strip_prefix(opening));
     if let Some(process) = after("Process running with session ID ") {
-        return Output { process: Some(process.into()), ..done(Outcome::Pending, body) };
+        return CallOutput { process: Some(process.into()), ..done(CallOutcome::Pending, body) };
     }
     match (after("Process exited with code ").or_else(|| after("Exit code: ")), after("Script ")) {
-        (Some("0"), _) | (None, None | Some("completed")) => done(Outcome::Ok, body),
-        (None, Some(state)) if state.starts_with("running") => done(Outcome::Pending, body),
-        _ => done(Outcome::Failed, body),
+        (Some("0"), _) | (None, None | Some("completed")) => done(CallOutcome::Ok, body),
+        (None, Some(state)) if state.starts_with("running") => done(CallOutcome::Pending, body),
+        _ => done(CallOutcome::Failed, body),
     }
 }
 
@@ -85,12 +84,12 @@ pub fn of_event(operation: &Operation, response: &str) -> ToolResult {
 
 /// From what an MCP server returned.
 pub fn of_mcp(response: &str) -> ToolResult {
-    let fields = Object::of(response);
+    let fields = JsonObject::of(response);
     let parts = [fields.raw("content").map(json::text_of), fields.raw("structuredContent").map(String::from)];
-    let outcome = if fields.flag("isError") { Outcome::Failed } else { Outcome::Ok };
+    let outcome = if fields.flag("isError") { CallOutcome::Failed } else { CallOutcome::Ok };
     result(Some(outcome), parts.into_iter().flatten().collect::<Vec<_>>().join("\n"))
 }
 
-fn result(outcome: Option<Outcome>, text: String) -> ToolResult {
+fn result(outcome: Option<CallOutcome>, text: String) -> ToolResult {
     ToolResult { outcome, text }
 }

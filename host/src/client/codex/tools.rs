@@ -1,9 +1,8 @@
 //! Codex's tools in neutral words.
 
-use super::patch;
-use crate::call::{Dialect, Operation};
-use crate::client::json::Object;
+use crate::client::json::JsonObject;
 use crate::client::tool::{self, Tool};
+use crate::model::{Dialect, Operation};
 
 /// What hooks call every tool that runs a shell line.
 pub const SHELL: &str = "Bash";
@@ -19,7 +18,7 @@ pub fn full_name(namespace: &str, name: &str) -> String {
 }
 
 /// Takes both the hook's form of a call and the model's.
-pub fn translate(name: String, input: &Object) -> Tool {
+pub fn translate(name: String, input: &JsonObject) -> Tool {
     let key = match name.as_str() {
         "exec_command" => "cmd",
         SHELL | "shell" | "shell_command" | "local_shell" | "container.exec" => "command",
@@ -30,12 +29,13 @@ pub fn translate(name: String, input: &Object) -> Tool {
         None => input.get::<Vec<String>>(key).and_then(|argv| run(&argv)),
     };
     let folder = input.text("workdir").or_else(|| input.text("working_directory")).map(tool::path_in);
-    Tool { folder, ..Tool::new(SHELL.into(), operation) }
+    let uses_system_shell = input.text(key).is_some() && !input.has("shell");
+    Tool { folder, uses_system_shell, ..Tool::new(SHELL.into(), operation) }
 }
 
-fn operation(name: &str, input: &Object) -> Option<Operation> {
+fn operation(name: &str, input: &JsonObject) -> Option<Operation> {
     Some(match name {
-        PATCH => Operation::Change { edits: patch::parse(&input.text("command").or_else(|| input.text("input"))?) },
+        PATCH => tool::patch(&input.any_text(&["command", "input"])?),
         "view_image" => tool::read(input.text("path")?),
         "read_file" => tool::read(input.text("file_path")?),
         "list_dir" => tool::search(input.text("dir_path")),

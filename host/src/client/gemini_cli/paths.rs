@@ -1,4 +1,4 @@
-//! The file that Gemini CLI opens for a path. It mends what the model wrote, and the hook is not told the result.
+//! The file that Gemini CLI opens for a path. It corrects what the model wrote, and the hook is not told the result.
 
 use std::collections::VecDeque;
 use std::fs;
@@ -10,7 +10,7 @@ use crate::client::tool;
 const FOLDER_LIMIT: usize = 1000;
 
 /// `project` is None for a recording.
-pub fn mended(written: &str, project: Option<&Path>) -> String {
+pub fn corrected(written: &str, project: Option<&Path>) -> String {
     let path = written.replace('\0', "");
     let first = path.split('/').next().unwrap_or_default();
     // A leading `@` is taken for the mark of a mention, unless something has that name.

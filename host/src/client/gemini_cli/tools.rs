@@ -3,10 +3,9 @@
 use std::path::Path;
 
 use super::paths;
-use crate::call::{Edit, Operation};
-use crate::client::json::Object;
+use crate::client::json::JsonObject;
 use crate::client::tool::{self, Tool};
-use crate::history::{Outcome, ToolResult};
+use crate::model::{CallOutcome, Edit, Operation, ToolResult};
 
 pub const SHELL: &str = "run_shell_command";
 
@@ -17,18 +16,18 @@ const REFUSALS: &[&str] = &["Tool execution blocked", "Tool execution denied", "
 const BACKGROUND: &[&str] = &["Command is running in background", "Command moved to background"];
 
 /// `mcp` is the server and its tool, which the name alone does not tell apart. `project` is None for a recording.
-pub fn translate(name: String, input: &Object, mcp: Option<(String, String)>, project: Option<&Path>) -> Tool {
+pub fn translate(name: String, input: &JsonObject, mcp: Option<(String, String)>, project: Option<&Path>) -> Tool {
     let guessed = || name.strip_prefix("mcp_")?.split_once('_').map(|(server, tool)| (server.into(), tool.into()));
     if let Some((server, tool)) = mcp.or_else(guessed) {
-        return Tool::new(format!("mcp__{server}__{tool}"), Some(Operation::Mcp { server, tool }));
+        return Tool::of_server(&server, &tool);
     }
     let folder = input.text("dir_path").filter(|_| name == SHELL).map(|folder| tool::collapsed(&folder));
     let operation = operation(&name, input, project);
-    Tool { folder, ..Tool::new(name, operation) }
+    Tool { folder, uses_system_shell: true, ..Tool::new(name, operation) }
 }
 
-fn operation(name: &str, input: &Object, project: Option<&Path>) -> Option<Operation> {
-    let path = |key| input.text(key).map(|path| paths::mended(&path, project));
+fn operation(name: &str, input: &JsonObject, project: Option<&Path>) -> Option<Operation> {
+    let path = |key| input.text(key).map(|path| paths::corrected(&path, project));
     Some(match name {
         SHELL => tool::shell(input.text("command")?),
         "read_file" => tool::read(path("file_path")?),
@@ -59,7 +58,7 @@ fn operation(name: &str, input: &Object, project: Option<&Path>) -> Option<Opera
     })
 }
 
-fn replace(path: String, input: &Object, project: Option<&Path>) -> Operation {
+fn replace(path: String, input: &JsonObject, project: Option<&Path>) -> Operation {
     let mut paths = match project {
         Some(project) if !input.is("old_string", "") => paths::candidates(path, project),
         _ => vec![path],
@@ -94,10 +93,10 @@ pub fn result(is_shell: bool, is_error: bool, text: &str) -> ToolResult {
         failed |= text.starts_with("Command was automatically cancelled") || text.starts_with("Command was cancelled");
     }
     let outcome = match failed {
-        false if is_shell && BACKGROUND.iter().any(|opening| text.starts_with(opening)) => Outcome::Pending,
-        false => Outcome::Ok,
-        true if is_error && REFUSALS.iter().any(|opening| text.starts_with(opening)) => Outcome::Refused,
-        true => Outcome::Failed,
+        false if is_shell && BACKGROUND.iter().any(|opening| text.starts_with(opening)) => CallOutcome::Pending,
+        false => CallOutcome::Ok,
+        true if is_error && REFUSALS.iter().any(|opening| text.starts_with(opening)) => CallOutcome::Refused,
+        true => CallOutcome::Failed,
     };
     ToolResult { outcome: Some(outcome), text: text.into() }
 }

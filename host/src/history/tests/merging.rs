@@ -7,7 +7,7 @@ fn a_call_is_one_event_in_whatever_order_its_sources_come() {
         for source in order.chars() {
             match source {
                 'h' => drop(bench.hook(shell("a", "ls"), None)),
-                'p' => drop(bench.post_tool(&shell("a", "ls"), Some(Outcome::Failed), "x.example.org")),
+                'p' => drop(bench.post_tool(&shell("a", "ls"), Some(CallOutcome::Failed), "x.example.org")),
                 'c' => bench.append(&shell_row("a", "ls")),
                 _ => bench.append(&result_row("a", Err("x.example.org"))),
             }
@@ -71,11 +71,11 @@ fn calls_without_ids_are_merged_by_input_and_order() {
         assert!(!bench.propose(&mut shell("", command)).already_judged());
         bench.hook(shell("", command), None).defer_context(&shell(command, command), "mind");
     }
-    let mut history = bench.post_tool(&shell("", "ls"), Some(Outcome::Failed), "");
+    let mut history = bench.post_tool(&shell("", "ls"), Some(CallOutcome::Failed), "");
     assert_eq!(history.take_context(&shell("", "ls")).as_deref(), Some("mind"));
     assert_eq!(history.take_context(&shell("", "ls")), None);
     drop(history);
-    bench.post_tool(&shell("", "ls"), Some(Outcome::Ok), "");
+    bench.post_tool(&shell("", "ls"), Some(CallOutcome::Ok), "");
     bench.append(&(shell_row("d", "date") + &result_row("d", Ok(""))));
     assert_eq!(listed(&bench.next(), &[]), "a:failed b:pending c:ok d:ok");
 }
@@ -107,7 +107,7 @@ fn a_key_has_one_first_time_in_a_session() {
 #[test]
 fn the_input_digest_ignores_only_what_does_not_change_the_call() {
     let digest = |mut request: Request| {
-        let mut history = History::in_memory(&Site::default());
+        let mut history = History::in_memory(&Environment::default());
         history.propose(&mut request);
         history.proposed_digest()
     };

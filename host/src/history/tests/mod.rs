@@ -12,15 +12,16 @@ use std::path::{Path, PathBuf};
 use serde_json::{Value, json};
 
 use super::*;
-use crate::call::{Agent, understand};
 use crate::client::{CLIENTS, HookEvent};
-use crate::verdict::Level;
+use crate::effects::understand;
+use crate::model::{Agent, Level};
+use crate::model::{CallOutcome, PastFinding, ToolResult};
 
 struct Bench {
     folder: tempfile::TempDir,
     dirs: Dirs,
     session: Session,
-    site: Site,
+    environment: Environment,
 }
 
 impl Bench {
@@ -30,7 +31,7 @@ impl Bench {
         Self {
             dirs: Dirs { home: at("."), config: at("config"), state: at("state"), cache: at("cache") },
             session: Session { id: "s".into(), transcript: Some(at("s.jsonl")), ..Session::default() },
-            site: Site { root: "/p".into(), ..Site::default() },
+            environment: Environment { root: "/p".into(), ..Environment::default() },
             folder,
         }
     }
@@ -48,7 +49,7 @@ impl Bench {
     }
 
     fn propose(&self, request: &mut Request) -> History {
-        let mut history = History::open(&self.dirs, CLIENTS[0], &self.session, request, &self.site);
+        let mut history = History::open(&self.dirs, CLIENTS[0], &self.session, request, &self.environment);
         history.propose(request);
         history
     }
@@ -64,12 +65,12 @@ impl Bench {
         let finding =
             |rule: &str| PastFinding { policy: "p".into(), rule: rule.into(), level: Level::Deny, target: "t".into() };
         let findings: Vec<_> = rule.map(finding).into_iter().collect();
-        history.record(&request, &understand(&request, &self.site), &findings, rule.is_some());
+        history.record(&request, &understand(&request, &self.environment), &findings, rule.is_some());
         history
     }
 
-    fn post_tool(&self, request: &Request, outcome: Option<Outcome>, text: &str) -> History {
-        let mut history = History::open(&self.dirs, CLIENTS[0], &self.session, request, &self.site);
+    fn post_tool(&self, request: &Request, outcome: Option<CallOutcome>, text: &str) -> History {
+        let mut history = History::open(&self.dirs, CLIENTS[0], &self.session, request, &self.environment);
         history.finish(request, ToolResult { outcome, text: text.into() });
         history
     }
@@ -146,6 +147,6 @@ fn holders(history: &History, token: &str) -> Vec<String> {
 
 #[test]
 fn a_history_can_move_to_another_thread() {
-    let history = History::in_memory(&Site::default());
+    let history = History::in_memory(&Environment::default());
     assert_eq!(std::thread::spawn(move || listed(&history, &[])).join().unwrap(), "");
 }

@@ -1,5 +1,5 @@
 use super::*;
-use crate::problem::ProblemKind;
+use crate::model::ProblemKind;
 
 #[test]
 fn an_event_matches_one_value_of_each_name() {
@@ -38,6 +38,16 @@ fn a_hit_gives_the_value_as_written_and_the_text_around_it() {
     let hits = bench.next().find_token("ANN@example.org", &Filter::default(), 50).unwrap();
     assert_eq!((hits.len(), hits[0].matched.as_str()), (4, "Ann@Example.org"));
     assert!(hits[0].before.ends_with("é mail ") && hits[0].before.len() > 590 && hits[0].after.starts_with(" now"));
+}
+
+#[test]
+fn a_token_is_found_under_a_disguise() {
+    let bench = Bench::new();
+    let spellings = ["dr\u{200b}op.example.org", "drop[.]example[.]org", "ｄｒｏｐ．example.org", "dröp.example.org"];
+    bench.append(&spellings.iter().enumerate().map(|(n, host)| ran(&format!("{n}"), host)).collect::<String>());
+    let hits = bench.next().find_token("drop.example.org", &Filter::default(), 9).unwrap();
+    assert_eq!(hits.iter().map(|hit| &*hit.event.id).collect::<Vec<_>>(), ["2", "1", "0"]);
+    assert!(hits.iter().all(|hit| hit.matched == "drop.example.org"));
 }
 
 #[test]

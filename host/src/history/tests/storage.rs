@@ -26,7 +26,7 @@ fn a_journal_that_outgrows_its_limit_is_made_again_from_the_transcript() {
     let output = " ".repeat(1 << 20);
     for n in 0..18 {
         let id = format!("c{n}");
-        bench.post_tool(&shell(&id, &format!("run {id}")), Some(Outcome::Ok), &output);
+        bench.post_tool(&shell(&id, &format!("run {id}")), Some(CallOutcome::Ok), &output);
         bench.append(&ran(&id, ""));
     }
     assert_eq!(bench.next().usage().calls, 18);
@@ -77,10 +77,14 @@ fn state_that_cannot_be_written_leaves_the_transcript_to_judge_from() {
 fn a_hook_that_never_lets_go_does_not_hold_up_the_next() {
     let bench = Bench::new();
     bench.append(&ran("a", ""));
-    let _stuck = bench.next();
+    let stuck = bench.next();
     let history = bench.next();
     assert_eq!(listed(&history, &[]), "a:ok");
     assert!(history.fault().unwrap().contains("another process holds it"));
+    assert!(bench.journal().with_extension("stalled.journal").exists());
+    assert!(bench.next().fault().is_some());
+    drop(stuck);
+    assert_eq!(bench.next().fault(), None);
 }
 
 #[test]

@@ -1,5 +1,5 @@
 use super::*;
-use crate::problem::ProblemKind;
+use crate::model::ProblemKind;
 
 #[test]
 fn a_transcript_that_does_not_exist_yet_is_empty() {
@@ -157,7 +157,7 @@ fn a_preview_of_a_recorded_call_sees_what_came_before_and_stores_nothing() {
     let bench = Bench::new();
     bench.append(&(ran("a", "") + &ran("b", "") + &prompt_row("later") + &ran("c", "")));
     let mut request = shell("b", "run b");
-    let mut history = History::preview(CLIENTS[0], &bench.session, &request, &bench.site);
+    let mut history = History::preview(CLIENTS[0], &bench.session, &request, &bench.environment);
     history.propose(&mut request);
     assert_eq!((listed(&history, &[]).as_str(), history.usage().calls), ("a:ok", 1));
     drop(history);

@@ -1,7 +1,9 @@
 //! `wit/details.wit`.
 
-use crate::call::change::{self, Content};
-use crate::runtime::Scene;
+use crate::base::os_text;
+use crate::effects::change::{self, Content};
+use crate::model::EventDetails;
+use crate::runtime::EvaluationContext;
 use crate::runtime::bindings::details;
 use crate::runtime::state::State;
 
@@ -10,15 +12,15 @@ const PATH_COST: usize = 20_000;
 
 impl details::Host for State {
     fn input(&mut self) -> wasmtime::Result<String> {
-        self.tell(|scene, work| {
-            work.add(scene.request.input.len());
-            scene.request.input.clone()
+        self.tell(|context, work| {
+            work.add(context.request.input.len());
+            context.request.input.clone()
         })
     }
 
     fn changes(&mut self) -> wasmtime::Result<Vec<details::Change>> {
-        self.tell(|scene, work| {
-            work.add(scene.request.input.len());
+        self.tell(|context, work| {
+            work.add(context.request.input.len());
             let mut content = |content| {
                 work.add(PATH_COST);
                 match content {
@@ -30,8 +32,13 @@ impl details::Host for State {
                     }
                 }
             };
-            let changes = change::changes(&scene.request, &scene.call, &scene.circumstances.site).into_iter();
+            let environment = &context.circumstances.site;
+            let changes = match &context.details {
+                EventDetails::BeforeCall => change::changes(&context.request, &context.call, environment),
+                later => change::real_changes(later.changed().unwrap_or_default(), environment),
+            };
             changes
+                .into_iter()
                 .map(|change| details::Change {
                     path: change.path,
                     before: content(change.before),
@@ -44,17 +51,17 @@ impl details::Host for State {
 
     fn attribute(&mut self, name: String) -> wasmtime::Result<Option<String>> {
         self.work.add(name.len());
-        self.tell(|scene, _| attribute(scene, &name))
+        self.tell(|context, _| attribute(context, &name))
     }
 
     fn guarded_paths(&mut self) -> wasmtime::Result<Vec<details::GuardedPath>> {
-        self.tell(|scene, work| {
-            let paths = scene.guarded_paths();
+        self.tell(|context, work| {
+            let paths = context.guarded_paths();
             work.add(paths.len() * PATH_COST);
             paths
                 .iter()
                 .map(|guarded| details::GuardedPath {
-                    path: guarded.path.to_string_lossy().into_owned(),
+                    path: os_text::from_path(&guarded.path),
                     tree: guarded.tree,
                     role: guarded.role.as_str().into(),
                     keys: guarded.keys.iter().map(|&key| key.into()).collect(),
@@ -64,8 +71,8 @@ impl details::Host for State {
     }
 }
 
-fn attribute(scene: &mut Scene, name: &str) -> Option<String> {
-    let Scene { circumstances: known, request, history, .. } = scene;
+fn attribute(context: &mut EvaluationContext, name: &str) -> Option<String> {
+    let EvaluationContext { circumstances: known, request, history, configured_levels, .. } = context;
     let unless_empty = |text: &String| (!text.is_empty()).then(|| text.clone());
     match name {
         "client" => Some(known.client.into()),
@@ -78,6 +85,9 @@ fn attribute(scene: &mut Scene, name: &str) -> Option<String> {
         "context-tokens" => history.usage().context_tokens.map(|tokens| tokens.to_string()),
         "calls" => Some(history.usage().calls.to_string()),
         "spawns" => Some(history.usage().spawns.to_string()),
-        _ => None,
+        _ => {
+            let rule = name.strip_prefix("level:")?;
+            configured_levels.iter().find(|(id, _)| id == rule).map(|(_, level)| level.as_str().into())
+        }
     }
 }

@@ -1,7 +1,6 @@
 //! `wit/files.wit`.
 
-use crate::problem::{Problem, ProblemKind};
-use crate::runtime::Need;
+use crate::model::{Need, Problem, ProblemKind};
 use crate::runtime::bindings::files::{self, Entry, Fingerprint};
 use crate::runtime::bindings::types;
 use crate::runtime::budget::Work;
@@ -14,9 +13,9 @@ const NAME_COST: usize = 300;
 
 impl State {
     fn with_files<T>(&mut self, path: &str, answer: impl FnOnce(&Files, &mut Work) -> Result<T, Problem>) -> Served<T> {
-        self.serve(Need::Files, |scene, work| {
+        self.serve(Need::Files, |context, work| {
             work.add(PATH_COST + path.len());
-            answer(&scene.files, work)
+            answer(&context.files, work)
         })
     }
 }

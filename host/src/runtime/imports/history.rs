@@ -1,21 +1,22 @@
 //! `wit/history.wit`.
 
+use crate::base::tokens;
 use crate::history::{self as host, Filter, History};
-use crate::problem::Problem;
+use crate::model;
+use crate::model::{Need, Problem};
+use crate::runtime::bindings;
 use crate::runtime::bindings::history::{self, Event, Hit, PastFinding, Token};
 use crate::runtime::bindings::types::{Attribute, Call};
 use crate::runtime::state::{Served, State};
-use crate::runtime::{Need, bindings};
-use crate::tokens;
 
 impl State {
     /// Answers from the history, and charges what that took.
     fn recall<T>(&mut self, answer: impl FnOnce(&History) -> Result<T, Problem>) -> Served<T> {
-        self.serve(Need::History, |scene, work| {
+        self.serve(Need::History, |context, work| {
             // What the host asked for itself is no policy's to pay.
-            scene.history.take_work();
-            let answered = answer(&scene.history);
-            work.add(scene.history.take_work());
+            context.history.take_work();
+            let answered = answer(&context.history);
+            work.add(context.history.take_work());
             answered
         })
     }
@@ -41,7 +42,7 @@ impl history::Host for State {
     }
 
     fn proposed_digest(&mut self) -> wasmtime::Result<u64> {
-        self.tell(|scene, _| scene.history.proposed_digest())
+        self.tell(|context, _| context.history.proposed_digest())
     }
 
     fn call_of(&mut self, number: u32) -> Served<Call> {
@@ -64,7 +65,7 @@ impl history::Host for State {
         self.tell(|_, work| {
             work.add(text.len() * 4);
             let mut found = Vec::new();
-            tokens::scan(&text, |token| {
+            tokens::scan_likely(&text, |token| {
                 found.push(Token { kind: token.kind.as_str().into(), value: token.value.into() })
             });
             found
@@ -103,8 +104,8 @@ impl From<host::Hit> for Hit {
     }
 }
 
-impl From<host::PastFinding> for PastFinding {
-    fn from(host::PastFinding { policy, rule, level, target }: host::PastFinding) -> Self {
+impl From<model::PastFinding> for PastFinding {
+    fn from(model::PastFinding { policy, rule, level, target }: model::PastFinding) -> Self {
         Self { policy, rule, level: level.into(), target }
     }
 }

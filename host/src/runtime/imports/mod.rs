@@ -4,6 +4,7 @@ mod details;
 mod files;
 mod git;
 mod history;
+mod undo;
 
 use super::bindings::{diagnostics, types};
 use super::state::State;

@@ -1,119 +1,162 @@
-//! Works out which function a call in inline code means, and what it gives.
+//! Works out which function a call means, and what it gives.
 
-use super::evaluate::Evaluator;
+use super::branches::Leaving;
+use super::evaluate::{Evaluator, spread};
+use super::frames::Role;
 use super::library::{self, Function};
+use super::methods::LISTED_SUFFIX;
 use super::object::{Argument, Given, Kind, Object, from_all};
-use crate::call::{Action, Effect, Target};
-use crate::shell::files::{Write, on_host};
-use crate::shell::limits::MATCHES;
-use crate::shell::programs::run_sql;
-use crate::shell::value::{UNKNOWN, Value, among, folder_name, merge};
+use super::{database, syntax};
+use crate::model::{Action, Effect, Target, TargetKind};
+use crate::shell::state::files::{Write, on_host};
+use crate::shell::value::{NUMBER, UNKNOWN, Value, among, base_name, folder_name, merge};
 
 const SENDING: &str = "request send sendall write end sendmail send_message";
+/// These call the function that they are given. In a file, one that goes anywhere else may never run.
+const CALLING_BACK: &str = "then catch finally transaction $transaction setTimeout setImmediate nextTick Promise Thread \
+    Process submit map run run_sync register test it describe before after beforeEach afterEach serialize";
 
 impl Evaluator<'_, '_, '_> {
     pub fn variable(&mut self, name: &Value) -> Value {
-        self.run.shell.variable(name.known().unwrap_or("_"))
+        name.known().map_or_else(|| name.with(UNKNOWN), |name| self.run.shell.variable(name))
     }
 
-    pub fn member(&mut self, object: Object, member: &str) -> Object {
-        match object.kind {
-            Kind::Name(name) if name == "process.env" => Object::data(self.variable(&Value::new(member))),
-            Kind::Name(name) => Object::name(format!("{name}.{member}")),
-            Kind::Path if member == "parent" => {
-                Object { value: object.value.with(folder_name(&object.value.text)), ..object }
+    pub fn call(&mut self, callee: &Object, given: Given) -> Object {
+        if self.leaving.is_some() {
+            return Object::default();
+        }
+        match &callee.kind {
+            Kind::Function(closure) => {
+                let mut modules =
+                    std::iter::successors(self.frames.get(closure.frame), |frame| self.frames.get(frame.outer?));
+                match modules.find_map(|frame| frame.file.clone()).filter(|_| !self.is_file) {
+                    Some(file) => self.in_file(&file, |evaluator| evaluator.call_closure(closure, given)),
+                    None => self.call_closure(closure, given),
+                }
             }
-            Kind::Path if member == "path" => object,
-            _ => Object::data(object.value.with(UNKNOWN)),
+            Kind::Namespace(id) if self.frames.get(*id).is_some_and(|frame| frame.role == Role::Class) => {
+                self.instantiate(*id, given)
+            }
+            Kind::Either(all) => Object::either(all.iter().map(|callee| self.call(callee, given.clone()))),
+            Kind::Name(name) => match library::function(name) {
+                Some(function) => self.apply_to_each(function, name, given),
+                None => {
+                    let (chain, method) = name.rsplit_once('.').unwrap_or(("", name));
+                    self.use_database(&callee.onward(chain.into()), method, &given, "");
+                    self.call_unknown(callee, name, given)
+                }
+            },
+            _ => self.not_known(given),
         }
     }
 
-    pub fn call(&mut self, callee: &Object, arguments: Vec<Argument>) -> Object {
-        let function = if let Kind::Name(name) = &callee.kind {
-            library::function(name).map(|function| (name.as_str(), function))
-        } else {
-            None
-        };
-        match function {
-            Some((name, function)) => self.apply(function, name, arguments),
-            None => self.not_known(arguments),
-        }
-    }
-
-    pub fn call_method(&mut self, object: Object, method: &str, mut arguments: Vec<Argument>) -> Object {
-        if let Kind::Name(name) = &object.kind
-            && let Some(function) = library::function(&format!("{name}.{method}"))
-        {
-            return self.apply(function, &format!("{name}.{method}"), arguments);
-        }
+    pub fn call_method(&mut self, object: &Object, method: &str, mut given: Given, next: &str) -> Object {
         let function = match &object.kind {
+            _ if self.leaving.is_some() => return Object::default(),
+            Kind::Either(all) => {
+                return Object::either(all.iter().map(|one| self.call_method(one, method, given.clone(), next)));
+            }
+            Kind::Parser(id) => return self.parser_method(*id, method, given),
+            Kind::Namespace(_) | Kind::Items(_)
+                if matches!(object.kind, Kind::Namespace(_)) || object.keyed(method).is_some() =>
+            {
+                let member = self.member(object, method);
+                return self.call(&member, given);
+            }
+            Kind::Name(name) if let Some(function) = library::function(&format!("{name}.{method}")) => {
+                return self.apply_to_each(function, &format!("{name}.{method}"), given);
+            }
             Kind::Output if method.starts_with("write") || among(method, "end dump") => {
-                self.write_into(&object, &arguments);
+                self.write_into(object, &given.0);
                 return Object::default();
             }
-            Kind::Connection if among(method, SENDING) => {
-                return self.send_to(&object.value.text, &arguments);
-            }
+            Kind::Connection if among(method, SENDING) => return self.send_to(&object.value.text, &given.0),
             Kind::Name(name) if name == "socket" && among(method, SENDING) => {
-                return self.send_to(&self.last_host.clone(), &arguments);
+                return self.send_to(&self.last_host.clone(), &given.0);
             }
-            Kind::Path if among(method, "with_name with_suffix") => {
-                let (path, new) = (&object.value.text, arguments.first().map_or(UNKNOWN, |(_, new)| &new.value.text));
-                let stem = path.rsplit_once('.').map_or(path.as_str(), |(stem, _)| stem);
-                let renamed =
-                    if method == "with_name" { format!("{}/{new}", folder_name(path)) } else { format!("{stem}{new}") };
-                return Object { kind: Kind::Path, value: object.value.with(renamed) };
+            _ if among(method, "to_csv to_json to_parquet to_pickle savefig") && given.object(0).is_some() => {
+                given.0.truncate(1);
+                given.0.push((None, object.unknown()));
+                return self.apply_to_each(Function::Write, method, given);
             }
-            Kind::Data if method == "split" && arguments.is_empty() && object.value.known().is_some() => {
-                return Object::list(
-                    object
-                        .value
-                        .text
-                        .split_whitespace()
-                        .take(MATCHES)
-                        .map(|word| (None, Object::data(Value::new(word))))
-                        .collect(),
-                );
-            }
-            _ if among(method, "to_csv to_json to_parquet to_pickle savefig") && !arguments.is_empty() => {
-                arguments.truncate(1);
-                arguments.push((None, Object::data(object.value.with(UNKNOWN))));
-                return self.apply(Function::Write, method, arguments);
-            }
-            Kind::Path if method == "replace" => Some(Function::Move),
+            Kind::Path if method == "replace" && given.0.len() == 1 => Some(Function::Move),
             Kind::Path if among(method, "text json") => Some(Function::Read),
             // What an unknown module does under a common name is still unknown.
             Kind::Name(name)
-                if !among(name, "os.environ process.env sys.argv process.argv") && self.is_module(name) =>
+                if !(name.contains('(') || among(name, "os.environ process.env ENV") || method == "forEach") =>
             {
                 None
             }
+            _ if let Some(result) = self.computed_method(object, method, &given) => return result,
             _ => library::path_method(method).or_else(|| library::method(method)),
         };
-        arguments.insert(0, (None, object));
-        if method.ends_with("link_to") {
-            arguments.reverse();
-        }
-        match function {
-            Some(function) => self.apply(function, method, arguments),
-            None => self.not_known(arguments),
+        self.use_database(object, method, &given, next);
+        match (function, &object.kind) {
+            (None | Some(Function::Pure), Kind::Name(name)) if !among(name, "os.environ process.env ENV") => {
+                self.call_unknown(object, &format!("{name}.{method}"), given)
+            }
+            (None, _) => {
+                given.0.insert(0, (None, object.clone()));
+                self.call_unknown(object, method, given).unknown()
+            }
+            (Some(function), _) => {
+                given.0.insert(0, (None, object.clone()));
+                if method.ends_with("link_to") {
+                    given.0.reverse();
+                }
+                self.apply_to_each(function, method, given)
+            }
         }
     }
 
     fn send_to(&mut self, host: &str, arguments: &[Argument]) -> Object {
         let data = self.gather(arguments);
-        Object::data(Value::unknown(self.run.shell.record.add(on_host(Action::Send, host), &data.flow)))
+        Object::data(Value::unknown(self.run.shell.recorder.add(on_host(Action::Send, host), &data.flow)))
     }
 
-    fn is_module(&self, name: &str) -> bool {
-        let top = name.split('.').next().unwrap_or_default();
-        self.variables.values().take(MATCHES).any(|known| matches!(&known.kind, Kind::Name(module) if module == top))
+    /// The result is named after the call, so that a later method can tell what it is called on.
+    fn call_unknown(&mut self, callee: &Object, name: &str, given: Given) -> Object {
+        let label = |object: &Object| match object.kind {
+            Kind::Namespace(id) => {
+                self.frames.get(id).map(|frame| Object::text(&frame.name).label()).unwrap_or_default()
+            }
+            _ => object.label(),
+        };
+        let inside = match given.0.as_slice() {
+            [] => String::new(),
+            [(None, first), ..] => label(first),
+            _ => "…".into(),
+        };
+        let mut result = callee.onward(format!("{name}({inside})"));
+        let passed = || given.0.iter().find_map(|(_, argument)| argument.database.clone());
+        result.database = database::connected_by(name, &given).or(result.database).or_else(passed);
+        if result.database.is_some() && name.ends_with(".connect") {
+            self.configured_database.clone_from(&result.database);
+        }
+        self.call_back(name, &given, &result);
+        merge(&mut result.value.flow, &self.not_known(given).value.flow);
+        result
     }
 
-    fn not_known(&mut self, arguments: Vec<Argument>) -> Object {
-        let result = self.gather(&arguments);
-        merge(&mut self.run.input, &result.flow);
-        self.unknown.get_or_insert_default().extend(arguments.into_iter().map(|(_, argument)| argument.value));
+    /// Calls the functions among the arguments, with what `name` gave.
+    fn call_back(&mut self, name: &str, given: &Given, result: &Object) {
+        if !self.is_file || among(name.rsplit('.').next().unwrap_or_default(), CALLING_BACK) {
+            for (_, callback) in given.0.iter().filter(|(_, argument)| matches!(argument.kind, Kind::Function(_))) {
+                let arguments = given
+                    .keyword("args")
+                    .map_or_else(|| Given::of([result.clone(), result.clone()]), |list| Given(spread(list)));
+                self.perhaps(|evaluator| evaluator.call(callback, arguments));
+            }
+        }
+    }
+
+    pub fn not_known(&mut self, given: Given) -> Object {
+        let result = self.gather(&given.0);
+        let unknown = self.unknown.get_or_insert_default();
+        if !self.is_file {
+            merge(&mut self.run.input, &result.flow);
+            unknown.extend(given.0.into_iter().map(|(_, argument)| argument.value));
+        }
         Object::data(result)
     }
 
@@ -123,9 +166,10 @@ impl Evaluator<'_, '_, '_> {
         for (_, argument) in arguments.iter().filter(|(key, _)| key.as_deref() != Some("env")) {
             match &argument.kind {
                 Kind::Name(name) if among(name, "os.environ process.env") => {
-                    let read =
-                        self.run.shell.record.named(Action::ReadEnv, crate::call::TargetKind::Variable, "*", &[]);
-                    merge(&mut value.flow, &read);
+                    merge(
+                        &mut value.flow,
+                        &self.run.shell.recorder.named(Action::ReadEnv, TargetKind::Variable, "*", &[]),
+                    );
                 }
                 Kind::Name(name) if name.ends_with(".stdin") => merge(&mut value.flow, &self.run.stdin().flow),
                 Kind::Items(items) => merge(&mut value.flow, &self.gather(items).flow),
@@ -143,99 +187,142 @@ impl Evaluator<'_, '_, '_> {
         }
     }
 
-    fn apply(&mut self, function: Function, name: &str, arguments: Vec<Argument>) -> Object {
-        arguments.iter().for_each(|(_, argument)| _ = self.loose.remove(&argument.value.text));
-        let given = Given(arguments);
-        let path = |value| Object { kind: Kind::Path, value };
+    /// Applies a function for each value that its first argument may have.
+    fn apply_to_each(&mut self, function: Function, name: &str, given: Given) -> Object {
+        let mut apply = |first: Object| {
+            let mut given = given.clone();
+            given.0.iter_mut().take(1).for_each(|(_, argument)| *argument = first.clone());
+            given.0.iter().for_each(|(_, argument)| _ = self.loose.remove(&argument.value.text));
+            self.apply(function, name, given)
+        };
+        match given.0.first().filter(|_| !matches!(function, Function::Pure | Function::Print)) {
+            Some((_, first)) => Object::either(first.alternatives().into_iter().map(apply)),
+            None => apply(given.0.first().map(|(_, first)| first.clone()).unwrap_or_default()),
+        }
+    }
+
+    fn apply(&mut self, function: Function, name: &str, given: Given) -> Object {
         match function {
-            Function::Pure | Function::Print => {
-                let (files, rest): (Vec<_>, Vec<_>) =
-                    given.0.into_iter().partition(|(_, object)| matches!(object.kind, Kind::Output));
-                files.iter().for_each(|(_, file)| self.write_into(file, &rest));
-                let mut result = self.gather(&rest);
-                merge(
-                    &mut result.flow,
-                    if name.contains(".stdin") {
-                        self.run.shell.stdin.as_ref().map_or(&[], |input| &input.flow)
-                    } else {
-                        &[]
-                    },
-                );
-                if function == Function::Print {
-                    merge(&mut self.run.input, &result.flow);
-                }
-                Object::data(result)
+            Function::Pure | Function::Print => self.pure(function, name, given),
+            Function::Exit => {
+                self.leaving = Some(Leaving::Program);
+                Object::default()
             }
-            Function::Same => match given.object(0).cloned().unwrap_or_default() {
-                Object { kind: Kind::Name(_), .. } => Object::data(self.gather(&given.0)),
-                same => same,
-            },
-            Function::Path | Function::Join => {
-                let parts = given.0.iter().map(|(_, part)| &part.value);
-                let mut joined = parts.fold(Value::default(), |joined, part| joined.child(&part.text));
-                if name.contains("expand") {
-                    joined.text =
-                        self.run.shell.with_home(&joined.text.replacen("${HOME}", "~", 1).replacen("$HOME", "~", 1));
-                }
-                let joined = from_all(&given.0).with(if joined.text.is_empty() { "." } else { &joined.text });
-                self.loose.insert(joined.text.clone());
-                if function == Function::Path { path(joined) } else { Object::data(joined) }
+            Function::Parser => self.new_parser(),
+            Function::Variable => {
+                let value = Object::data(self.variable(&given.at(0)));
+                given.object(1).filter(|_| self.is_unset_variable(&value)).cloned().unwrap_or(value)
             }
-            Function::Parent => Object::data(given.at(0).with(folder_name(&given.at(0).text))),
-            Function::Home => path(self.run.shell.variable("HOME")),
-            Function::Cwd => path(Value::new(self.run.shell.scope.cwd())),
-            Function::Temporary => {
-                let own = if name.ends_with("dir") { String::new() } else { self.run.shell.temporary_name("tmpXXX") };
-                path(self.run.shell.variable("TMPDIR").child(&own))
-            }
-            Function::Variable => Object::data(self.variable(&given.at(0))),
             Function::Import => match given.at(0).known() {
                 Some(file) if file.ends_with(".json") => {
                     Object::data(self.run.shell.read(&given.at(0), false).with(UNKNOWN))
                 }
-                Some(file) if file.starts_with(['.', '/']) => self.not_known(given.0),
-                module => Object::name(module.or(name.split('.').next()).unwrap_or_default().into()),
+                Some(module) => self.import(module),
+                None => self.not_known(given),
             },
+            Function::Session => Object::name(name.split('.').next().unwrap_or_default()),
             Function::Evaluate => match given.at(0) {
-                code if code.known().is_some() => self.text(&code.text),
+                code if code.known().is_some() && self.spend(code.text.len() * 16) => {
+                    self.program(&syntax::parse(self.language, &code.text))
+                }
                 code => {
-                    self.run.gain(Effect::new(Action::Execute, Target::none()), &code.flow);
-                    self.not_known(given.0)
+                    if !(self.is_file && code.flow.is_empty()) {
+                        self.run.add_input(Effect::new(Action::Execute, Target::none()), &code.flow);
+                    }
+                    self.not_known(given)
                 }
             },
-            Function::List => self.list(name, &given),
-            Function::Open => self.open(&given),
-            Function::Read
-                if name.contains("fs")
-                    && matches!(given.object(0), Some(Object { kind: Kind::Name(number), .. }) if number == "0") =>
-            {
-                Object::data(self.run.stdin().with(UNKNOWN))
+            _ => self.computed(function, name, &given).unwrap_or_else(|| self.reach_outside(function, name, &given)),
+        }
+    }
+
+    fn pure(&mut self, function: Function, name: &str, given: Given) -> Object {
+        let first = given.object(0).map(Object::unknown).unwrap_or_default();
+        self.call_back(name, &given, &first);
+        let (files, rest): (Vec<_>, Vec<_>) =
+            given.0.into_iter().partition(|(_, object)| matches!(object.kind, Kind::Output));
+        files.iter().for_each(|(_, file)| self.write_into(file, &rest));
+        let mut result = self.gather(&rest);
+        if name.contains(".stdin") {
+            merge(&mut result.flow, &self.run.stdin().flow);
+        }
+        if function == Function::Print {
+            merge(&mut self.run.input, &result.flow);
+        }
+        let mut object = first;
+        object.value = result;
+        object
+    }
+
+    /// The result of a function that touches nothing outside. None for any other.
+    fn computed(&mut self, function: Function, name: &str, given: &Given) -> Option<Object> {
+        let first = given.object(0).cloned().unwrap_or_default();
+        let is_listed = self.run.shell.selected(&first.value.text).is_some();
+        Some(match function {
+            Function::Same if matches!(first.kind, Kind::Name(_)) && name != "util.promisify" => {
+                Object::data(self.gather(&given.0))
             }
-            Function::Read => {
-                let contents: Vec<_> = given.each(0).iter().map(|path| self.run.shell.read(path, false)).collect();
-                Object::data(Value::join(&contents, "").with(UNKNOWN))
+            Function::Same if among(name, "str String") => Object::data(first.value),
+            Function::Same => first,
+            Function::Json => Object::data(self.gather(&given.0).with(first.rendered())),
+            Function::Length => first.items().map_or_else(
+                || Object::data(first.value.with(NUMBER)),
+                |items| Object::of(Kind::Number(items.len() as i64)),
+            ),
+            Function::Range => Object::each(Object::text(NUMBER)),
+            Function::Numbered => {
+                self.for_each(&first, &mut |_, item| Object::plain_list([Object::text(NUMBER), item]))
             }
-            Function::Shell | Function::Spawn => self.run_command(function, &given),
-            Function::Fetch | Function::Send | Function::Download => self.request(function, name, &given),
-            Function::Connect => {
-                let host = given.each(0).into_iter().next().unwrap_or_default();
-                self.run.gain(on_host(Action::Fetch, &host.text), &host.flow);
-                self.loose.remove(&host.text);
-                self.last_host.clone_from(&host.text);
-                Object { kind: Kind::Connection, value: host }
+            Function::Exists if is_listed => Object::of(Kind::NameTest { glob: "*".into(), negated: false }),
+            Function::Exists => Object::default(),
+            Function::Extension if is_listed => Object::name(LISTED_SUFFIX),
+            Function::Extension => first.unknown(),
+            Function::Url if given.object(1).is_some_and(|base| base.value.text.starts_with('/')) => {
+                Object::path(Value::new(folder_name(&given.at(1).text)).child(&first.value.text))
             }
-            Function::Sql => {
-                run_sql(self.run, &given.at(1).text);
-                self.not_known(given.0)
-            }
-            _ => {
-                given.each(0).iter().for_each(|path| self.change(function, name, path, &given));
-                if name.contains("Stream") {
-                    Object { kind: Kind::Output, value: given.at(0) }
+            Function::Url => {
+                if given.0.len() == 1 {
+                    first
                 } else {
-                    Object::default()
+                    Object::data(self.gather(&given.0))
                 }
             }
+            Function::Path | Function::Join => self.join_paths(function, name, given),
+            Function::Parent if first.value.known().is_none() && !first.value.text.contains('/') => first.unknown(),
+            Function::Parent => Object::data(first.value.with(folder_name(&first.value.text))),
+            Function::BaseName if given.0.len() == 1 => Object::data(first.value.with(base_name(&first.value.text))),
+            Function::BaseName => first.unknown(),
+            Function::Home => Object::path(self.run.shell.variable("HOME")),
+            Function::Cwd => Object::path(Value::new(self.run.shell.scope.cwd())),
+            Function::Temporary => {
+                let own = if name.ends_with("dir") { String::new() } else { self.run.shell.temporary_name("tmpXXX") };
+                Object::path(self.run.shell.temporary_folder().child(&own))
+            }
+            _ => return None,
+        })
+    }
+
+    fn join_paths(&mut self, function: Function, name: &str, given: &Given) -> Object {
+        // Node's `join` does not start again at an absolute part, as Python's and `resolve` do.
+        let restarts = !(self.language.is_javascript() && name.ends_with("join"));
+        let join = |joined: Value, part: &Object| {
+            joined.child(if restarts || joined.text.is_empty() {
+                &part.value.text
+            } else {
+                part.value.text.trim_start_matches('/')
+            })
+        };
+        let mut text = given.positional().fold(Value::default(), join).text;
+        if name.contains("expand") {
+            text = self.run.shell.with_home(&text.replacen("${HOME}", "~", 1).replacen("$HOME", "~", 1));
         }
+        if name.ends_with("resolve") || name.ends_with("abspath") || name.ends_with("absolute") {
+            text = self.run.shell.logical(if text.is_empty() { "." } else { &text });
+        }
+        let joined = from_all(&given.0).with(if text.is_empty() { "." } else { &text });
+        if !self.is_file {
+            self.loose.insert(joined.text.clone());
+        }
+        if function == Function::Path { Object::path(joined) } else { Object::data(joined) }
     }
 }

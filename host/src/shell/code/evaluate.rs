@@ -1,23 +1,45 @@
-//! Follows the expressions of inline code, and what its variables hold.
+//! Works out the values of expressions, as far as they follow from the code and its arguments.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::rc::Rc;
 
 use super::Language;
-use super::object::{Argument, Kind, Object};
-use super::tokens::{self, Token};
+use super::argparse::Parser;
+use super::branches::{Leaving, Narrowing};
+use super::frames::Frames;
+use super::object::{Argument, Closure, FrameId, Given, Kind, Object};
+use super::syntax::tree::{Expr, Item, Operator, Program};
 use crate::shell::limits;
-use crate::shell::mention::looks_like_path;
+use crate::shell::state::mention::looks_like_path;
 use crate::shell::table::Run;
-use crate::shell::value::{UNKNOWN, Value, among};
+use crate::shell::value::{NUMBER, UNKNOWN, Value, among, is_known};
 
-const KEYWORDS: &str = "and as assert async await break case catch class const continue del elif else except export \
-    finally global if in instanceof is lambda let my new not of or pass raise return switch throw try typeof unless \
-    var void while with yield";
+/// Levels of expressions and calls that are walked.
+const DEPTH: usize = 96;
+/// What walking one expression counts as, in bytes of work.
+const STEP_COST: usize = 64;
+/// Bytes of work for one program.
+const WORK_BYTES: usize = limits::TOKENS * STEP_COST * 2;
 
 pub struct Evaluator<'e, 'r, 'a> {
     pub run: &'e mut Run<'r, 'a>,
     pub language: Language,
-    pub variables: BTreeMap<String, Object>,
+    /// The code is a file on the disk, and not part of the line.
+    pub is_file: bool,
+    pub frames: Frames,
+    pub leaving: Option<Leaving>,
+    /// What the running function may return.
+    pub returns: Vec<Object>,
+    pub narrowing: Narrowing,
+    /// How often a variable was used that holds listed files.
+    pub listed_uses: usize,
+    /// The frame of each module by its file.
+    pub modules: BTreeMap<String, FrameId>,
+    pub parsers: Vec<Parser>,
+    /// The last URL of a database that the code put into a variable or a setting.
+    pub configured_database: Option<Rc<Value>>,
+    /// The text of `.env`, once it has been needed.
+    pub env_file: Option<String>,
     /// The strings that no known function has taken yet.
     pub loose: BTreeSet<String>,
     /// What unknown functions were given, if any was called.
@@ -26,320 +48,297 @@ pub struct Evaluator<'e, 'r, 'a> {
     pub vague: bool,
     /// Where a socket was last connected to.
     pub last_host: String,
+    /// A limit was passed, and part of the code was not walked.
+    pub is_cut: bool,
+    pub arguments: &'e [Value],
     strings: BTreeSet<String>,
-    arguments: &'e [Value],
     code: &'e Value,
     depth: usize,
+    work: usize,
 }
 
-pub type Tokens<'s, 't> = &'s [Token<'t>];
-
-/// Records the effects of the code. If it is not all understood, the result is what it mentions besides.
-pub fn program(run: &mut Run, language: Language, code: &Value, arguments: &[Value]) -> Option<Vec<Value>> {
-    let unknown = (language == Language::Other).then(Vec::new);
-    let loose = arguments.iter().map(|argument| argument.text.clone()).collect();
-    let mut evaluator = Evaluator {
-        run,
-        language,
-        variables: BTreeMap::new(),
-        strings: BTreeSet::new(),
-        loose,
-        unknown,
-        vague: false,
-        last_host: UNKNOWN.into(),
-        arguments,
-        code,
-        depth: 0,
-    };
-    evaluator.text(&code.text);
-    let mut mentions = evaluator.unknown.or(evaluator.vague.then(Vec::new))?;
-    mentions.extend(evaluator.strings.into_iter().filter(|_| evaluator.vague).map(Value::new));
-    // A plain word counts if it is the name of a file.
-    let is_word = |text: &str| !text.is_empty() && text.chars().all(|c| c.is_alphanumeric() || "_-".contains(c));
-    mentions.retain(|mention| looks_like_path(&mention.text) || mention.text == "~" || is_word(&mention.text));
-    mentions.extend(evaluator.loose.into_iter().filter(|text| looks_like_path(text)).map(Value::new));
-    Some(mentions)
-}
-
-/// How far ahead the `for` of a comprehension is looked for.
-const ITEM_TOKENS: usize = 64;
-
-/// The `f(x)` and the `for x in y…` of a comprehension, which are evaluated in the other order.
-fn comprehension<'s, 't>(tokens: Tokens<'s, 't>) -> Option<(Tokens<'s, 't>, Tokens<'s, 't>)> {
-    let mut depth = 0_usize;
-    for (at, token) in tokens.iter().enumerate().take(ITEM_TOKENS) {
-        match token {
-            Token::Mark('(' | '[' | '{') => depth += 1,
-            Token::Mark(')' | ']' | '}') => depth = depth.checked_sub(1)?,
-            Token::Name("for") if depth == 0 => return Some(tokens.split_at(at)),
-            _ => {}
+impl<'e, 'r, 'a> Evaluator<'e, 'r, 'a> {
+    pub fn new(run: &'e mut Run<'r, 'a>, language: Language, code: &'e Value, arguments: &'e [Value]) -> Self {
+        Self {
+            // Code that other code starts shares the stack with it.
+            depth: 3 * run.shell.control.depth,
+            run,
+            language,
+            is_file: false,
+            frames: Frames::default(),
+            leaving: None,
+            returns: Vec::new(),
+            narrowing: Narrowing::None,
+            listed_uses: 0,
+            modules: BTreeMap::new(),
+            parsers: Vec::new(),
+            configured_database: None,
+            env_file: None,
+            loose: arguments.iter().map(|argument| argument.text.clone()).collect(),
+            unknown: None,
+            vague: false,
+            last_host: UNKNOWN.into(),
+            is_cut: false,
+            arguments,
+            strings: BTreeSet::new(),
+            code,
+            work: 0,
         }
     }
-    None
-}
 
-fn eat(tokens: &mut Tokens, wanted: &Token) -> bool {
-    tokens.first() == Some(wanted) && tokens.split_off_first().is_some()
-}
-
-fn name<'t>(tokens: &mut Tokens<'_, 't>) -> Option<&'t str> {
-    let Some(Token::Name(name)) = tokens.first() else {
-        return None;
-    };
-    tokens.split_off_first();
-    Some(name)
-}
-
-impl Evaluator<'_, '_, '_> {
-    /// Evaluates code, and gives the value of its first expression.
-    pub fn text(&mut self, code: &str) -> Object {
-        let spent = self.run.shell.record.spend(code.len());
-        let Some(tokens) = tokens::split(code, self.language, limits::TOKENS).filter(|_| spent) else {
-            self.run.shell.record.exceed("its inline code is too long");
-            return Object::default();
-        };
-        self.sequence(&mut tokens.as_slice(), None).into_iter().next().map(|(_, first)| first).unwrap_or_default()
+    /// Walks the code that the interpreter was started with.
+    pub fn main(&mut self, program: &Program, file: Option<&str>) {
+        self.is_file = file.is_some();
+        self.frames.current = self.new_module("__main__", file);
+        self.program(program);
     }
 
-    /// Evaluates the statements or items up to a closing mark.
-    fn sequence(&mut self, tokens: &mut Tokens, closer: Option<char>) -> Vec<Argument> {
-        let mut items = Vec::new();
-        if self.depth >= limits::DEPTH {
-            self.run.shell.record.exceed("its inline code is nested too deeply");
-            *tokens = &[];
+    pub fn program(&mut self, program: &Program) -> Object {
+        self.is_cut |= program.is_cut;
+        if program.has_errors {
+            self.unknown.get_or_insert_default();
+        }
+        self.evaluate(&program.body)
+    }
+
+    /// What the code mentions besides its effects, unless all of it was understood.
+    pub fn mentions(self) -> Option<Vec<Value>> {
+        let mut mentions = self.unknown.or(self.vague.then(Vec::new))?;
+        mentions.extend(self.strings.into_iter().filter(|_| self.vague).map(Value::new));
+        // A plain word counts if it is the name of a file.
+        let is_word = |text: &str| !text.is_empty() && text.chars().all(|c| c.is_alphanumeric() || "_-".contains(c));
+        mentions.retain(|mention| looks_like_path(&mention.text) || mention.text == "~" || is_word(&mention.text));
+        mentions.extend(self.loose.into_iter().filter(|text| looks_like_path(text)).map(Value::new));
+        Some(mentions)
+    }
+
+    /// Counts work. False once the walk must end. A file leaves the line most of its room.
+    pub fn spend(&mut self, bytes: usize) -> bool {
+        self.work = self.work.saturating_add(bytes);
+        let has_room = self.work <= WORK_BYTES && !(self.is_file && self.run.shell.recorder.load() > 40);
+        self.is_cut |= !has_room;
+        has_room && self.run.shell.recorder.spend(bytes / 8)
+    }
+
+    pub fn evaluate(&mut self, expr: &Expr) -> Object {
+        self.evaluate_before(expr, "")
+    }
+
+    /// `next` is the method that is called on the result, such as the `where` that narrows a `delete`.
+    fn evaluate_before(&mut self, expr: &Expr, next: &str) -> Object {
+        self.is_cut |= self.depth >= DEPTH;
+        if self.depth >= DEPTH || self.leaving.is_some() || !self.spend(STEP_COST) {
+            return Object::default();
         }
         self.depth += 1;
-        if let Some((item, mut rest)) =
-            closer.and_then(|_| comprehension(tokens)).filter(|_| self.language == Language::Python)
-        {
-            self.statement(&mut rest, closer);
-            items = self.sequence(&mut { item }, None);
-            *tokens = rest;
-        }
-        while !tokens.is_empty() && !closer.is_some_and(|closer| eat(tokens, &Token::Mark(closer))) {
-            let before = tokens.len();
-            items.extend(self.statement(tokens, closer));
-            if tokens.len() == before {
-                tokens.split_off_first();
-            }
-            if !self.run.shell.record.spend(size_of::<Argument>()) {
-                *tokens = &[];
-            }
-        }
+        let object = match expr {
+            Expr::Call(callee, arguments) => self.call_expr(callee, arguments, next),
+            Expr::Block(statements) => self.block(statements),
+            Expr::If(branches) => self.choose(branches),
+            _ => self.other_expr(expr),
+        };
         self.depth -= 1;
-        items
+        if self.spend(object.size() / 2) { object } else { Object::default() }
     }
 
-    fn statement(&mut self, tokens: &mut Tokens, closer: Option<char>) -> Option<Argument> {
-        use Token::{Mark, Name, Text};
-        match *tokens {
-            [Name("import"), Name(_) | Mark('{' | '*'), ..] | [Name("from"), Name(_), ..] => self.import(tokens),
-            [Name("def" | "function" | "sub"), Name(function), rest @ ..] => {
-                *tokens = rest;
-                self.variables.insert((*function).into(), Object::name("len".into()));
-            }
-            [Name("for"), Name(variable), Name("in"), rest @ ..]
-            | [Name("for"), Mark('('), Name(_), Name(variable), Name("of"), rest @ ..] => {
-                *tokens = rest;
-                // The variable stands for all the items, so that a call with it is made for each.
-                let items = self.expression(tokens)?;
-                self.variables.insert((*variable).into(), items);
-            }
-            // `for folder, _, names in os.walk(…)`
-            [Name("for"), Name(folder), Mark(','), Name(_), Mark(','), Name(_), Name("in"), rest @ ..] => {
-                *tokens = rest;
-                let below = self.expression(tokens)?;
-                self.variables.insert((*folder).into(), below);
-            }
-            [Name("const" | "let" | "var"), Mark('{'), rest @ ..] => {
-                *tokens = rest;
-                let names: Vec<_> = std::iter::from_fn(|| (eat(tokens, &Mark(',')), name(tokens)).1).collect();
-                let source =
-                    (eat(tokens, &Mark('}')) && eat(tokens, &Mark('='))).then(|| self.expression(tokens))??;
-                for name in names {
-                    let member = self.member(source.clone(), name);
-                    self.variables.insert(name.into(), member);
-                }
-            }
-            [Name(key), Mark('='), rest @ ..] if !matches!(rest, [Mark('=' | '>'), ..]) => {
-                *tokens = rest;
-                let value = self.expression(tokens)?;
-                if closer == Some(')') && self.language == Language::Python {
-                    return Some((Some((*key).into()), value));
-                }
-                self.variables.insert((*key).into(), value);
-            }
-            [key @ (Name(_) | Text(_)), Mark(':'), rest @ ..] if closer == Some('}') => {
-                *tokens = rest;
-                let key = if let Name(key) = key {
-                    (*key).to_owned()
-                } else if let Text(key) = key {
-                    key.clone()
-                } else {
-                    String::new()
-                };
-                return Some((Some(key), self.expression(tokens)?));
-            }
-            [Name(keyword), ..] if among(keyword, KEYWORDS) && !among(keyword, "await new") => {}
-            _ => {
-                let shorthand =
-                    if let [Name(key), Mark(',' | '}'), ..] = *tokens { Some((*key).to_owned()) } else { None };
-                let value = self.expression(tokens)?;
-                if let [Name("as"), Name(variable), rest @ ..] = *tokens {
-                    *tokens = rest;
-                    self.variables.insert((*variable).into(), value.clone());
-                }
-                return Some((shorthand.filter(|_| closer == Some('}')), value));
-            }
-        }
-        None
-    }
-
-    /// Operands joined by `+`, `/`, `%` or a choice.
-    fn expression(&mut self, tokens: &mut Tokens) -> Option<Object> {
-        let mut left = self.chain(tokens)?;
-        while let [Token::Mark(operator @ ('+' | '/' | '%')), rest @ ..] = *tokens {
-            *tokens = rest;
-            let assigns = eat(tokens, &Token::Mark('='));
-            let Some(right) = self.chain(tokens).filter(|_| !assigns) else {
+    fn block(&mut self, statements: &[Expr]) -> Object {
+        let mut last = Object::of(Kind::Null);
+        for statement in statements {
+            if self.leaving.is_some() || self.work > WORK_BYTES {
                 break;
-            };
-            self.loose.remove(&right.value.text);
-            self.loose.remove(&left.value.text);
-            left = match operator {
-                '/' => Object {
-                    kind: Kind::Path,
-                    value: Value::join([&left.value.child(&right.value.text), &right.value.with("")], ""),
-                },
-                '%' => Object::data(Value::join(
-                    [&left.value.with(left.value.text.replacen("%s", &right.value.text, 1)), &right.value.with("")],
-                    "",
-                )),
-                _ => Object::data(Value::join([&left.value, &right.value], "")),
-            };
-            self.note(&left);
+            }
+            last = self.evaluate(statement);
         }
-        Some(left)
+        last
     }
 
-    /// Counts a value's cost, and keeps its text in case nothing known takes it.
-    fn note(&mut self, object: &Object) {
-        if self.run.shell.record.spend(object.size()) && object.value.text.len() < limits::MENTION_BYTES {
+    fn other_expr(&mut self, expr: &Expr) -> Object {
+        match expr {
+            Expr::Null => Object::of(Kind::Null),
+            Expr::Bool(holds) => Object::of(Kind::Bool(*holds)),
+            Expr::Number(number) => Object::of(Kind::Number(*number)),
+            Expr::Text(text) => {
+                self.noted(Object::data(if is_known(text) { Value::new(text) } else { self.code.with(text) }))
+            }
+            Expr::Template(parts) => self.template(parts),
+            Expr::Name(name) => self.look_up(name),
+            Expr::Member(object, member) => {
+                let object = self.evaluate(object);
+                self.member(&object, member)
+            }
+            Expr::Index(object, index) => {
+                let (object, index) = (self.evaluate(object), self.evaluate(index));
+                self.index(&object, &index)
+            }
+            Expr::Items(items) => Object::list(self.items(items)),
+            Expr::Binary(operator @ (Operator::And | Operator::Or), left, right) => {
+                self.logical(*operator, left, right)
+            }
+            Expr::Binary(operator, left, right) => {
+                let (left, right) = (self.evaluate(left), self.evaluate(right));
+                self.binary(*operator, &left, &right)
+            }
+            Expr::Not(operand) => match self.evaluate(operand) {
+                Object { kind: Kind::NameTest { glob, negated }, .. } => {
+                    Object::of(Kind::NameTest { glob, negated: !negated })
+                }
+                operand => Object::bool(operand.truth().map(|holds| !holds)),
+            },
+            Expr::Unknown(parts) => Object::plain_list(parts.iter().map(|part| self.evaluate(part))).unknown(),
+            Expr::Function(function) => Object::of(Kind::Function(Closure {
+                function: function.clone(),
+                frame: self.frames.current,
+                receiver: None,
+            })),
+            Expr::Class { name, bases, body } => self.class(name, bases, body),
+            Expr::Import(module) => self.import(module),
+            Expr::Assign { target, value, declares } => {
+                let value = self.evaluate(value);
+                self.note_database(&value);
+                self.assign(target, Some(value.clone()), *declares);
+                value
+            }
+            _ => self.control(expr),
+        }
+    }
+
+    /// Keeps a value's text in case nothing known takes it.
+    pub fn noted(&mut self, object: Object) -> Object {
+        if !self.is_file && object.value.text.len() < limits::MENTION_BYTES {
             self.loose.insert(object.value.text.clone());
             self.strings.insert(object.value.text.clone());
         }
+        object
     }
 
-    /// A value with the members, calls and indexes that follow it.
-    fn chain(&mut self, tokens: &mut Tokens) -> Option<Object> {
-        while eat(tokens, &Token::Name("await")) || eat(tokens, &Token::Name("new")) {}
-        let mut object = self.primary(tokens)?;
-        while self.run.shell.record.spend(object.size()) {
-            let dotted =
-                tokens.iter().take(2).position(|token| *token != Token::Mark('\n')).and_then(|at| tokens.get(at..));
-            object = match (dotted, *tokens) {
-                (Some([Token::Mark('.'), Token::Name(method), Token::Mark('('), rest @ ..]), _) => {
-                    *tokens = rest;
-                    self.bind_callback(&object, tokens);
-                    let arguments = self.sequence(tokens, Some(')'));
-                    self.call_method(object, method, arguments)
-                }
-                // Ruby calls without brackets.
-                (Some([Token::Mark('.'), Token::Name("home"), rest @ ..]), _) if self.language == Language::Other => {
-                    *tokens = rest;
-                    self.call_method(object, "home", Vec::new())
-                }
-                (Some([Token::Mark('.'), Token::Name(member), rest @ ..]), _) => {
-                    *tokens = rest;
-                    self.member(object, member)
-                }
-                (_, [Token::Mark('('), rest @ ..]) => {
-                    *tokens = rest;
-                    let arguments = self.sequence(tokens, Some(')'));
-                    self.call(&object, arguments)
-                }
-                // `unlink "a"`
-                (_, [Token::Text(_), ..] | [Token::Name("glob"), Token::Text(_), ..])
-                    if self.language == Language::Other && matches!(object.kind, Kind::Name(_)) =>
-                {
-                    let (operand, rest) =
-                        tokens.split_at(if matches!(tokens.first(), Some(Token::Text(_))) { 1 } else { 2 });
-                    *tokens = rest;
-                    let arguments = self.sequence(&mut { operand }, None);
-                    self.call(&object, arguments)
-                }
-                (_, [Token::Mark('['), rest @ ..]) => {
-                    let position =
-                        if let [Token::Name(number), ..] = rest { number.parse::<usize>().ok() } else { None };
-                    *tokens = rest;
-                    let index = self.sequence(tokens, Some(']'));
-                    self.index(object, position, &index)
-                }
-                _ => return Some(object),
-            };
+    fn template(&mut self, parts: &[Expr]) -> Object {
+        let mut texts = vec![Value::default()];
+        for part in parts {
+            let mut part = self.evaluate(part);
+            if texts.len() > 1 && matches!(part.kind, Kind::Either(_)) {
+                part = part.unknown();
+            }
+            self.loose.remove(&part.value.text);
+            match part.alternatives().as_slice() {
+                [only] => texts.iter_mut().for_each(|text| text.push(&only.value)),
+                all => texts = all.iter().map(|one| Value::join(texts.iter().chain([&one.value]), "")).collect(),
+            }
         }
-        None
+        Object::either(texts.into_iter().map(|text| self.noted(Object::data(text))))
     }
 
-    /// In `items.forEach(item => …)` the parameter stands for the items.
-    fn bind_callback(&mut self, items: &Object, tokens: Tokens) {
-        use Token::{Mark, Name};
-        if let [Name(item), Mark('='), Mark('>'), ..] | [Mark('('), Name(item), Mark(')'), Mark('='), Mark('>'), ..] =
-            tokens
-        {
-            self.variables.insert((*item).into(), items.clone());
+    pub fn items(&mut self, items: &[Item]) -> Vec<Argument> {
+        let mut all = Vec::with_capacity(items.len());
+        for item in items {
+            match item {
+                Item::Plain(value) => all.push((None, self.evaluate(value))),
+                Item::Keyed(key, value) => all.push((Some(key.clone()), self.evaluate(value))),
+                Item::Spread(value) => all.extend(spread(&self.evaluate(value))),
+            }
         }
+        all
     }
 
-    fn index(&mut self, object: Object, position: Option<usize>, index: &[Argument]) -> Object {
-        let given = |skipped: usize| position.and_then(|position| self.arguments.get(position.checked_sub(skipped)?));
-        match (&object.kind, index.first()) {
-            (Kind::Name(name), _) if among(name, "sys.argv process.argv") => {
-                let argument = given(1).or(given(2)).or(self.arguments.first());
-                Object::data(argument.cloned().unwrap_or(object.value))
-            }
-            (Kind::Name(name), Some((_, key))) if among(name, "os.environ process.env ENV") => {
-                Object::data(self.variable(&key.value))
-            }
-            (Kind::Items(items), _) if position.is_some() => {
-                position.and_then(|at| items.get(at)).map_or(object.clone(), |(_, item)| item.clone())
-            }
-            _ => Object::data(object.value.with(UNKNOWN)),
-        }
-    }
-
-    fn primary(&mut self, tokens: &mut Tokens) -> Option<Object> {
-        let object = match tokens.first()? {
-            Token::Name(name) if among(name, KEYWORDS) || *name == "for" => return None,
-            Token::Name(name) => {
-                tokens.split_off_first();
-                return Some(self.variables.get(*name).cloned().unwrap_or_else(|| Object::name((*name).into())));
-            }
-            Token::Mark(opener @ ('(' | '[' | '{')) => {
-                tokens.split_off_first();
-                let closer = [('(', ')'), ('[', ']')]
-                    .into_iter()
-                    .find(|(open, _)| open == opener)
-                    .map_or('}', |(_, close)| close);
-                let mut items = self.sequence(tokens, Some(closer));
-                return Some(if *opener == '(' && items.len() == 1 { items.pop()?.1 } else { Object::list(items) });
-            }
-            Token::Mark(_) => return None,
-            Token::Text(text) if self.language == Language::Other && text.contains("$ENV{HOME}") => {
-                Object::data(Value::new(text.replace("$ENV{HOME}", &self.run.shell.with_home("~"))))
-            }
-            Token::Text(text) => {
-                Object::data(if crate::shell::value::is_known(text) { Value::new(text) } else { self.code.with(text) })
-            }
-            Token::Template(pieces) => {
-                let piece = |(position, piece): (usize, &String)| {
-                    if position % 2 == 0 { Value::new(piece) } else { self.text(piece).value }
-                };
-                Object::data(Value::join(&pieces.iter().enumerate().map(piece).collect::<Vec<_>>(), ""))
-            }
+    fn call_expr(&mut self, callee: &Expr, arguments: &[Item], next: &str) -> Object {
+        let Expr::Member(receiver, method) = callee else {
+            let (callee, given) = (self.evaluate(callee), Given(self.items(arguments)));
+            return self.call(&callee, given);
         };
-        tokens.split_off_first();
-        self.note(&object);
-        Some(object)
+        let (object, given) = (self.evaluate_before(receiver, method), Given(self.items(arguments)));
+        if let Some(longer) =
+            object.alternatives().iter().map(|list| extended(list, method, &given)).collect::<Option<Vec<_>>>()
+        {
+            self.replace(receiver, Object::either(longer));
+            return Object::default();
+        }
+        self.call_method(&object, method, given, next)
     }
+
+    fn binary(&mut self, operator: Operator, left: &Object, right: &Object) -> Object {
+        if let Kind::Either(all) = &left.kind {
+            return Object::either(all.iter().map(|left| self.binary(operator, left, right)));
+        }
+        let numbers =
+            if let (Kind::Number(a), Kind::Number(b)) = (&left.kind, &right.kind) { Some((a, b)) } else { None };
+        let joined = |text: String| Value { text, ..Value::join([&left.value, &right.value], "") };
+        let object = match operator {
+            Operator::Equal => return self.compare(left, right),
+            Operator::In => return self.contains(right, left),
+            Operator::Less => return Object::bool(numbers.map(|(a, b)| a < b)),
+            Operator::Greater => return Object::bool(numbers.map(|(a, b)| a > b)),
+            _ if matches!(left.kind, Kind::Number(_))
+                && right.value.known().is_none_or(|text| text.parse::<i64>().is_ok()) =>
+            {
+                return Object::data(joined(NUMBER.into()));
+            }
+            Operator::Add if left.items().is_some() => return Object::list([spread(left), spread(right)].concat()),
+            Operator::Divide => Object::path(joined(left.value.child(&right.value.text).text)),
+            Operator::Format => {
+                let mut values = spread(right).into_iter().map(|(_, item)| item.value.text);
+                let mut pieces = left.value.text.split('%');
+                let start = pieces.next().unwrap_or_default().to_owned();
+                let fill = |text: String, piece: &str| match piece.strip_prefix(['s', 'd']) {
+                    Some(rest) => text + values.next().as_deref().unwrap_or(UNKNOWN) + rest,
+                    None => text + UNKNOWN + piece,
+                };
+                Object::data(joined(pieces.fold(start, fill)))
+            }
+            _ => Object::data(Value::join([&left.value, &right.value], "")),
+        };
+        self.loose.remove(&left.value.text);
+        self.loose.remove(&right.value.text);
+        self.noted(object)
+    }
+
+    pub fn index(&mut self, object: &Object, index: &Object) -> Object {
+        match (&object.kind, &index.kind) {
+            (Kind::Name(name), _) if among(name, "os.environ process.env ENV") => {
+                Object::data(self.variable(&index.value))
+            }
+            (Kind::Items(items), Kind::Number(number)) => {
+                let position = usize::try_from(if *number < 0 { number + items.len() as i64 } else { *number });
+                match position.ok().and_then(|position| items.get(position)) {
+                    Some((_, item)) => item.clone(),
+                    None if self.language.is_javascript()
+                        && items.iter().all(|(_, item)| item.value.known().is_some()) =>
+                    {
+                        Object::of(Kind::Null)
+                    }
+                    None => object.unknown(),
+                }
+            }
+            (Kind::Each(item), _) => Object::clone(item),
+            (Kind::Items(_) | Kind::Name(_) | Kind::Namespace(_), _) if index.value.known().is_some() => {
+                self.member(object, &index.value.text)
+            }
+            // Any item may be meant, but not any function of a table of commands.
+            (Kind::Items(items), _) if !items.is_empty() && items.iter().all(|(key, _)| key.is_none()) => {
+                Object::either(items.iter().map(|(_, item)| item.clone()))
+            }
+            _ => object.unknown(),
+        }
+    }
+}
+
+/// The members of a list, or one that stands for them.
+pub fn spread(object: &Object) -> Vec<Argument> {
+    match &object.kind {
+        Kind::Items(items) => items.to_vec(),
+        Kind::Each(item) => vec![(None, Object::clone(item))],
+        _ => vec![(None, object.clone())],
+    }
+}
+
+/// The list after a method that adds to it.
+fn extended(list: &Object, method: &str, given: &Given) -> Option<Object> {
+    let added = match method {
+        "append" | "push" | "add" => given.0.clone(),
+        "extend" | "update" => given
+            .0
+            .iter()
+            .flat_map(|added| if added.0.is_some() { vec![added.clone()] } else { spread(&added.1) })
+            .collect(),
+        _ => return None,
+    };
+    Some(Object::list([list.items()?, &added].concat()))
 }

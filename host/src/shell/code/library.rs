@@ -15,11 +15,26 @@ pub enum Function {
     /// Joins its arguments as a path's text.
     Join,
     Parent,
+    BaseName,
+    Extension,
+    /// Whether a file is there, or of which kind it is.
+    Exists,
+    Url,
+    Json,
+    Length,
+    Range,
+    /// Pairs each item with its position.
+    Numbered,
+    Exit,
+    /// Makes a parser of `argparse`.
+    Parser,
     Home,
     Cwd,
     Temporary,
     Variable,
     Import,
+    /// Makes an object that has the functions of its module as methods.
+    Session,
     Evaluate,
     /// The entries of a folder, or those that a glob matches.
     List,
@@ -29,7 +44,7 @@ pub enum Function {
     Append,
     Make,
     Delete,
-    Purge,
+    DeleteTree,
     Chmod,
     Copy,
     CopyTree,
@@ -40,12 +55,13 @@ pub enum Function {
     Shell,
     /// Runs a program with a list of arguments.
     Spawn,
+    /// Runs its arguments as a command.
+    Words,
     /// Makes a request, which sends if it has a body or such a method.
     Fetch,
     Send,
     Download,
     Connect,
-    Sql,
 }
 
 use Function::*;
@@ -56,12 +72,27 @@ const FUNCTIONS: &[(&str, &str, Function)] = &[
     ("console", "log error warn info table dir", Print),
     ("sys.stdout sys.stderr process.stdout process.stderr pprint", "write pprint", Print),
     ("", "str String list sorted set tuple reversed iter", Same),
-    ("os.path path os fs", "abspath realpath normpath normalize fspath", Same),
+    ("os.path path os fs", "realpath normpath normalize fspath", Same),
+    (
+        "shlex url util tqdm sqlalchemy sqlalchemy.sql textwrap Array",
+        "quote fileURLToPath promisify tqdm text dedent from",
+        Same,
+    ),
+    ("json JSON", "dumps stringify", Json),
+    ("", "len", Length),
+    ("", "range", Range),
+    ("", "enumerate", Numbered),
+    (" url", "URL", Url),
+    (" sys process os Deno", "exit quit _exit", Exit),
+    ("argparse", "ArgumentParser", Parser),
     ("pathlib", "Path PurePath PosixPath", Path),
     ("", "Path", Path),
     ("Bun", "file", Path),
-    ("os.path path File", "join resolve expanduser expandvars expand_path", Join),
+    ("os.path path File", "join resolve abspath expanduser expandvars expand_path", Join),
     ("os.path path", "dirname", Parent),
+    ("os.path path", "basename", BaseName),
+    ("path", "extname", Extension),
+    ("os.path fs", "exists isfile isdir", Exists),
     ("pathlib.Path Path os Dir", "home homedir", Home),
     ("pathlib.Path Path os process Deno", "cwd getcwd", Cwd),
     ("tempfile os fs", "mkdtemp mkstemp mktemp gettempdir tmpdir TemporaryDirectory NamedTemporaryFile", Temporary),
@@ -81,7 +112,7 @@ const FUNCTIONS: &[(&str, &str, Function)] = &[
     ("os fs Deno FileUtils", "mkdir makedirs ensureDir mkdir_p", Make),
     (" os File", "unlink rmdir removedirs", Delete),
     ("os File fs FileUtils Deno", "remove delete unlink rmdir rm rm_f", Delete),
-    (" shutil fs FileUtils File.Path rimraf", "rmtree emptyDir rm_rf rm_r remove_dir remove_tree rimraf", Purge),
+    (" shutil fs FileUtils File.Path rimraf", "rmtree emptyDir rm_rf rm_r remove_dir remove_tree rimraf", DeleteTree),
     ("os fs shutil Deno", "chmod chown", Chmod),
     ("shutil fs Deno FileUtils", "copy copy2 copyfile copyFile cp", Copy),
     ("shutil FileUtils", "copytree cp_r", CopyTree),
@@ -93,25 +124,27 @@ const FUNCTIONS: &[(&str, &str, Function)] = &[
         "system popen run call check_call check_output Popen getoutput getstatusoutput exec",
         Shell,
     ),
-    ("", "system shell_exec passthru", Shell),
-    ("child_process Bun os", "spawn execFile execvp execv", Spawn),
-    ("", "fetch get", Fetch),
-    ("requests httpx axios got http https urllib.request", "get head request urlopen Request", Fetch),
-    ("requests httpx axios got", "post put patch delete", Send),
+    (" zx Bun bun execa", "system shell_exec passthru $ execaCommand", Shell),
+    ("shelljs invoke.context", "exec run sudo", Shell),
+    ("nox.session", "run run_always", Words),
+    ("nox.session", "chdir cd", ChangeFolder),
+    ("child_process Bun os execa", "spawn execa execFile execvp execv", Spawn),
+    ("", "fetch get axios node-fetch got", Fetch),
+    ("requests httpx aiohttp axios got ky http https urllib.request", "get head request urlopen Request", Fetch),
+    ("requests httpx aiohttp axios got ky", "post put patch delete", Send),
     ("urllib.request", "urlretrieve", Download),
     (
         "http.client socket net smtplib",
         "HTTPConnection HTTPSConnection create_connection connect SMTP SMTP_SSL",
         Connect,
     ),
-    ("requests httpx socket", "Session Client socket", Import),
+    ("requests httpx aiohttp axios socket", "Session session Client AsyncClient ClientSession create socket", Session),
     (
         "os.path path fs os",
-        "exists isfile isdir islink basename splitext extname relpath relative getsize getmtime stat \
+        "islink splitext relpath relative getsize getmtime stat \
              lstat access getpid",
         Pure,
     ),
-    ("sys process", "exit", Pure),
 ];
 
 /// Modules of which no function touches a file or the network, unless it is given one that is open.
@@ -119,9 +152,9 @@ const PURE_MODULES: &str = "json JSON re math Math time datetime Date collection
     base64 binascii hashlib random statistics decimal fractions uuid csv yaml toml tomllib ast struct html \
     unicodedata difflib platform operator copy typing dataclasses codecs zlib Object Array Number String Buffer \
     Promise util assert crypto performance Intl";
-const PURE_FUNCTIONS: &str = "len int float bool bytes dict range enumerate zip map filter sum min max abs round any \
-    all repr type isinstance hasattr dir next ord chr hex bin format divmod exit input frozenset parseInt parseFloat \
-    Number Boolean Array Set Map Date URL Error RegExp TextDecoder TextEncoder atob btoa encodeURIComponent \
+const PURE_FUNCTIONS: &str = "int float bool bytes dict zip map filter sum min max abs round any \
+    all repr type isinstance hasattr dir next ord chr hex bin format divmod input frozenset parseInt parseFloat \
+    Number Boolean Array Set Map Date Error RegExp TextDecoder TextEncoder atob btoa encodeURIComponent \
     decodeURIComponent isNaN setTimeout SystemExit Exception ValueError RuntimeError";
 /// Methods of strings, collections, matches, replies and open files.
 const PURE_METHODS: &str = "split rsplit splitlines strip lstrip rstrip trim trimEnd trimStart join lower upper \
@@ -137,6 +170,7 @@ const PURE_METHODS: &str = "split rsplit splitlines strip lstrip rstrip trim tri
 pub fn function(name: &str) -> Option<Function> {
     let name =
         name.trim_start_matches("node:").replace("/promises", "").replace(".promises", "").replace("fs-extra", "fs");
+    let name = if name == "rimraf.sync" { "rimraf" } else { &name };
     let (module, last) = name.trim_end_matches("Sync").rsplit_once('.').unwrap_or(("", name.trim_end_matches("Sync")));
     let listed = FUNCTIONS.iter().find(|(modules, names, _)| among(module, modules) && among(last, names));
     let is_pure = match module.split('.').next() {
@@ -144,6 +178,20 @@ pub fn function(name: &str) -> Option<Function> {
         top => top.is_some_and(|top| among(top, PURE_MODULES)) || among(module, "sys.stdin urllib.parse process.stdin"),
     };
     listed.map(|(.., function)| *function).or(is_pure.then_some(Pure))
+}
+
+pub fn has_effect(name: &str) -> bool {
+    function(name).is_some_and(|function| function != Pure)
+}
+
+/// Whether a module of Python is known to be no file of the project, which saves looking for one.
+pub fn is_standard_module(name: &str) -> bool {
+    let top = name.split('.').next().unwrap_or_default();
+    among(top, PURE_MODULES)
+        || among(
+            top,
+            "os sys io glob shutil pathlib subprocess tempfile argparse logging urllib sqlite3 asyncio requests numpy pandas",
+        )
 }
 
 /// A method of a path object, or of something that may be one.
@@ -166,7 +214,6 @@ pub fn path_method(name: &str) -> Option<Function> {
 pub fn method(name: &str) -> Option<Function> {
     match name {
         "encode" | "decode" | "toString" | "as_posix" => Some(Same),
-        "execute" | "executescript" | "query" => Some(Sql),
         _ => among(name, PURE_METHODS).then_some(Pure),
     }
 }

@@ -1,17 +1,19 @@
 //! Archivers and compressors.
 
-use crate::shell::files::Write;
+use crate::model::attribute;
+use crate::shell::state::files::Write;
 use crate::shell::table::Role::{self, Read, Search};
 use crate::shell::table::{Program, Run, gnu, program};
 use crate::shell::value::{Value, among};
 
 pub const PROGRAMS: &[Program] = &[
     gnu("tar gtar bsdtar")
-        .whole("--list --xz")
+        .exact_options("--list --xz")
         .valued(
             "-f --file -C --directory --exclude -X --exclude-from -T --files-from --strip-components \
              --transform -I --use-compress-program -b --owner --group --mode --mtime --format --sort",
         )
+        .unknown_with("--to-command --checkpoint-action --rsh-command --info-script --recursive-unlink")
         .custom(tar),
     program("zip").valued("-P --password -b -n -t").custom(zip),
     program("unzip").valued("-d -P").custom(unzip),
@@ -45,15 +47,14 @@ fn tar(run: &mut Run) {
     let archive = archive.unwrap_or_else(|| Value::new("-"));
     let folder = folder.unwrap_or_else(|| Value::new("."));
     if letters.contains(['c', 'r', 'u']) || run.has("-c -r -u --create --append --update") {
+        let mut members = in_folders(run, members, &folder);
         for list in run.args.values("-T --files-from") {
             let list = run.read(&list, false).candidates();
             let list = run.shell.load(&list);
-            members.extend(list.text.lines().take(crate::shell::limits::EFFECTS + 1).map(|line| list.with(line)));
+            // One past the limit, so that the recorder says that it was passed.
+            let lines = list.text.lines().filter(|line| !line.is_empty()).take(crate::shell::limits::EFFECTS + 1);
+            members.extend(lines.map(|line| below(&folder, &list.with(line))));
         }
-        let members: Vec<_> = members
-            .iter()
-            .map(|member| if folder.text == "." { member.clone() } else { folder.child(&member.text) })
-            .collect();
         return pack(run, &archive, &members, &run.args.values("--exclude"), run.has("--remove-files"));
     }
     run.read(&archive, false);
@@ -63,21 +64,51 @@ fn tar(run: &mut Run) {
     }
 }
 
+fn below(folder: &Value, member: &Value) -> Value {
+    if folder.text == "." { member.clone() } else { folder.child(&member.text) }
+}
+
+/// Each member in the folder that the `-C` options before it lead to.
+fn in_folders(run: &Run, members: Vec<Value>, only: &Value) -> Vec<Value> {
+    let mut folders = run.args.values("-C --directory").into_iter().peekable();
+    if folders.len() == 0 {
+        return members.iter().map(|member| below(only, member)).collect();
+    }
+    let (mut members, mut folder, mut found) = (members.into_iter().peekable(), Value::new("."), Vec::new());
+    let mut after_option = false;
+    for word in run.words {
+        let is_joined = word.text.starts_with("--dir") && word.text.contains('=')
+            || word.text.starts_with("-C") && word.text.len() > 2;
+        if let Some(next) = folders.next_if(|next| is_joined || (after_option && next == word)) {
+            folder = below(&folder, &next);
+        } else if let Some(member) = members.next_if_eq(word) {
+            found.push(below(&folder, &member));
+        }
+        after_option = word.text.starts_with('-') && (word.text.ends_with('C') || word.text.starts_with("--dir"));
+    }
+    found.extend(members.map(|member| below(&folder, &member)));
+    found
+}
+
 fn pack(run: &mut Run, archive: &Value, members: &[Value], excluded: &[Value], removes: bool) {
-    let first = run.shell.record.effects.len();
+    let first = run.shell.recorder.effects.len();
     run.read_all(members, true);
-    run.shell.record.exclude(first, excluded);
+    run.shell.recorder.exclude(first, excluded);
     run.write(archive, Write::Replace);
+    // An archive that goes to a file leaves only names to print.
+    if !among(&archive.text, "- /dev/stdout /dev/fd/1") {
+        run.output = Some(Value::unknown(Vec::new()));
+    }
     for member in members.iter().filter(|_| removes) {
         let to = run.shell.absolute(&archive.text);
-        run.shell.change(crate::call::Action::Move, member, true, &[("to", &to)]);
+        run.shell.change(crate::model::Action::Move, member, true, &[(attribute::TO, &to)]);
     }
 }
 
 /// What an archive holds is not looked at, so without named members any file below the folder may be written.
 fn unpack(run: &mut Run, folder: &Value, members: &[Value]) {
     if members.is_empty() {
-        run.fill(folder);
+        run.create_in(folder);
     }
     members.iter().for_each(|member| run.write(&folder.child(&member.text), Write::Tree));
 }
@@ -85,6 +116,7 @@ fn unpack(run: &mut Run, folder: &Value, members: &[Value]) {
 /// The operands, less the globs that follow `-x`.
 fn before_exclusions(run: &Run) -> (Vec<Value>, Vec<Value>) {
     let excluded = run.words.iter().skip_while(|word| !among(&word.text, "-x --exclude")).skip(1);
+    // Those past the limit count as members, which only makes the effects wider.
     let excluded: Vec<_> =
         excluded.take_while(|word| !word.text.starts_with('-')).take(crate::shell::limits::MATCHES).cloned().collect();
     let kept = run.args.operands.iter().filter(|word| !excluded.contains(word)).cloned().collect();
@@ -134,7 +166,7 @@ fn compress(run: &mut Run) {
             run.write(&result, Write::Replace);
             if !keeps {
                 let to = run.shell.logical(&result.text);
-                run.shell.change(crate::call::Action::Move, &path, false, &[("to", &to)]);
+                run.shell.change(crate::model::Action::Move, &path, false, &[(attribute::TO, &to)]);
             }
         }
     }

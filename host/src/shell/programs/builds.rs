@@ -12,32 +12,43 @@ const GO: &str = "-run -bench -benchtime -count -timeout -tags -ldflags -gcflags
     -fuzztime -covermode -coverpkg -vet -exec";
 
 pub const PROGRAMS: &[Program] = &[
-    program("cargo cross").valued(CARGO).options(&[("-C", Folder), ("--token", Role::Password)]).shared().verbs(&[
-        program(
-            "build b check c doc d rustc rustdoc tree metadata search info version help locate-project pkgid \
+    program("cargo cross")
+        .valued(CARGO)
+        .options(&[("-C", Folder), ("--token", Role::Password)])
+        .options_after_subcommand()
+        .help("-h")
+        .verbs(&[
+            program(
+                "build b check c doc d rustc rustdoc tree metadata search info version help locate-project pkgid \
              fetch",
-        ),
-        program("clean update generate-lockfile vendor package audit deny outdated machete expand udeps"),
-        program("test t bench nextest llvm-cov tarpaulin miri fuzz").act(Tasks("Cargo.toml")),
-        program("run r").custom(run_built),
-        program("fmt")
-            .dry("--check")
-            .custom(|run| format_crate(run, !run.words.iter().any(|word| word.text == "--check"))),
-        program("clippy").custom(|run| format_crate(run, run.has("--fix"))),
-        program("fix").custom(|run| format_crate(run, true)),
-        program("install binstall").options(&[("--git", Role::Url)]).operands(&[Package]),
-        program("uninstall").custom(uninstall),
-        program("add")
-            .options(&[("--git", Role::Url)])
-            .operands(&[Package])
-            .dry("-n --dry-run")
-            .act(Declares("Cargo.toml")),
-        program("remove rm").dry("-n --dry-run").act(Declares("Cargo.toml")),
-        program("new init").valued("--name --edition --vcs").operands(&[Role::Fill]).implied("."),
-        program("publish").dry("-n --dry-run").act(Publish("crates.io")),
-        program("yank").dry("--undo").act(crate::shell::table::Act::Destroy("release")),
+            ),
+            program("clean")
+                .dry("-n --dry-run")
+                .custom(|run| run.args.values("--target-dir").iter().for_each(|folder| run.shell.delete(folder, true))),
+            program("update generate-lockfile vendor package audit deny outdated machete expand udeps"),
+            program("test t bench nextest llvm-cov tarpaulin miri fuzz").act(Tasks("Cargo.toml")),
+            program("run r").custom(run_built),
+            program("fmt")
+                .dry("--check")
+                .custom(|run| format_crate(run, !run.words.iter().any(|word| word.text == "--check"))),
+            program("clippy").custom(|run| format_crate(run, run.has("--fix"))),
+            program("fix").custom(|run| format_crate(run, true)),
+            program("install binstall").options(&[("--git", Role::Url)]).operands(&[Package]),
+            program("uninstall").custom(uninstall),
+            program("add")
+                .options(&[("--git", Role::Url)])
+                .operands(&[Package])
+                .dry("-n --dry-run")
+                .act(Declares("Cargo.toml")),
+            program("remove rm").dry("-n --dry-run").act(Declares("Cargo.toml")),
+            program("new init").valued("--name --edition --vcs").operands(&[Role::CreateIn]).implied("."),
+            program("publish").dry("-n --dry-run").act(Publish("crates.io")),
+            program("yank").dry("--undo").act(crate::shell::table::Act::Destroy("release")),
+        ]),
+    program("rustup").verbs(&[
+        program("run").operands(&[Text, Command]),
+        program("show which check doc toolchain target component install update default override"),
     ]),
-    program("rustup").operands(&[Text]).verbs(&[program("run").operands(&[Text, Command])]),
     program("rustc rustdoc")
         .valued("--edition --target -C -L -l --crate-type --crate-name --cfg --print --explain")
         .options(&[("-o", Write)])
@@ -50,32 +61,20 @@ pub const PROGRAMS: &[Program] = &[
             .options(&[("-o -coverprofile -cpuprofile -memprofile", Write)])
             .operands(&[Execute])
             .implied("."),
-        program("run").single_dash().valued(GO).ordered().custom(run_go),
-        program("vet list doc env version help clean mod work"),
+        program("run").single_dash().valued(GO).options_first().custom(run_go),
+        program("vet list doc version help clean"),
+        program("env").single_dash().unknown_with("-w -u"),
+        program("mod work").verbs(&[
+            program("init edit tidy use sync").act(Tasks("go.mod")),
+            program("download graph verify why vendor"),
+        ]),
         program("get install").single_dash().valued(GO).operands(&[Package]),
         program("fmt fix").single_dash().dry("-n -diff").operands(&[Edit]).implied(".").files("*.go"),
         program("tool").verbs(&[program("cover pprof nm objdump").single_dash().options(&[("-o", Write)])]),
     ]),
-    program("make gmake")
-        .valued("-j -l -I -o -W -f --file")
-        .options(&[("-C --directory", Folder)])
-        .dry("-n --dry-run --just-print -q")
-        .custom(make),
-    program("just").valued("-f --justfile -d").dry("-n --dry-run -l --list --show --summary").act(Tasks("justfile")),
-    program("task")
-        .valued("-t --taskfile")
-        .options(&[("-d --dir", Folder)])
-        .dry("-n --dry -l --list -a --list-all")
-        .act(Tasks("Taskfile.yml")),
-    program("mise").options(&[("-C --cd", Folder)]).verbs(&[
-        program("run r").dry("-n --dry-run").act(Tasks("mise.toml")),
-        program("exec x").custom(|run| run.wrap(&run.args.rest(run.args.dashes.unwrap_or(usize::MAX)))),
-        program("install i use").operands(&[Package]),
-        program("tasks ls list current which where version doctor trust env"),
-    ]),
     program("rake").dry("-n --dry-run -T --tasks").custom(|run| super::migrations::task(run, "Rakefile")),
     program("mix").custom(|run| super::migrations::task(run, "mix.exs")),
-    program("cmake").ordered().custom(cmake),
+    program("cmake").options_first().custom(cmake),
     program("ctest meson").act(Tasks("CMakeLists.txt")),
     program("ninja").options(&[("-C", Folder)]).dry("-n").act(Tasks("build.ninja")),
     program("bazel bazelisk").act(Tasks("BUILD.bazel")),
@@ -83,8 +82,8 @@ pub const PROGRAMS: &[Program] = &[
     program("mvn mvnw").custom(|run| build_or_publish(run, "pom.xml", "deploy")),
     program("sbt").custom(|run| build_or_publish(run, "build.sbt", "publish")),
     program("dotnet").verbs(&[
-        program("build restore clean publish pack list new sln add remove"),
-        program("test run").act(Tasks(".")),
+        program("build restore clean publish pack list"),
+        program("test run new sln add remove").act(Tasks(".")),
         program("format").dry("--verify-no-changes").custom(|run| run.edit(&Value::new("."), "*.cs")),
         program("nuget").verbs(&[program("push")
             .valued("-s --source")
@@ -93,8 +92,8 @@ pub const PROGRAMS: &[Program] = &[
         program("ef").custom(|run| super::migrations::task(run, ".")),
     ]),
     program("swift zig stack cabal dune xcodebuild flutter dart").verbs(&[
-        program("build analyze doctor pub package version clean"),
-        program("test run").act(Tasks(".")),
+        program("build analyze doctor version clean"),
+        program("test run pub package").act(Tasks(".")),
         program("fmt format")
             .dry("--check --set-exit-if-changed")
             .operands(&[Edit])
@@ -108,7 +107,7 @@ pub const PROGRAMS: &[Program] = &[
     program("javac kotlinc scalac")
         .single_dash()
         .valued("-cp -classpath -source -target -release")
-        .options(&[("-d", Role::Fill)])
+        .options(&[("-d", Role::CreateIn)])
         .operands(&[Read]),
     program("luac").options(&[("-o", Write)]).operands(&[Read]),
     program("pkg-config nproc getconf"),
@@ -117,20 +116,18 @@ pub const PROGRAMS: &[Program] = &[
             "-k -m -n -p -c -o -W -r --tb --maxfail --durations --ignore --deselect --rootdir --timeout \
              --cov-report --color",
         )
-        .options(&[("--junitxml --junit-xml --html --log-file", Write), ("--basetemp", Role::Purge)])
+        .options(&[("--junitxml --junit-xml --html --log-file", Write), ("--basetemp", Role::DeleteTree)])
         .operands(&[Execute])
         .implied("."),
     program("unittest doctest nose2 behave rspec phpunit pest bats busted")
         .valued("-k -s -p -t -e --filter --tag --format")
         .operands(&[Execute])
         .implied("."),
-    program("tox nox").valued("-e -s").act(Tasks(".")),
     program("coverage").verbs(&[
-        program("run").valued("--source --rcfile --omit --include").ordered().custom(cover),
+        program("run").valued("--source --rcfile --omit --include").options_first().custom(cover),
         program("report html xml json lcov combine erase"),
     ]),
-    program("pre-commit lefthook prek")
-        .verbs(&[program("run").act(Tasks(".")), program("install uninstall validate-config")]),
+    program("pre-commit lefthook prek").verbs(&[program("run").act(Tasks(".")), program("validate-config")]),
     program("mkdocs sphinx-build hugo jekyll mdbook doxygen").act(Tasks(".")),
 ];
 
@@ -162,10 +159,6 @@ fn run_go(run: &mut Run) {
         _ = super::shells::script_file(run, package)
     }
     super::shells::unread(run, &Value::new("go run"), arguments);
-}
-
-fn make(run: &mut Run) {
-    super::shells::script_file(run, &run.args.value("-f --file").unwrap_or_else(|| Value::new("Makefile")));
 }
 
 /// `cmake -E` is a portable `rm`, `cp` and so on.

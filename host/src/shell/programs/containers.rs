@@ -1,111 +1,155 @@
-//! Containers and clusters.
+//! Containers.
 
-use crate::call::{Action, TargetKind};
-use crate::shell::files::Write;
-use crate::shell::record::named;
-use crate::shell::scope::Machine;
-use crate::shell::table::Act::{Destroy, Post, Query, Tasks};
-use crate::shell::table::Role::{self, Package, Read, Text};
+use crate::base::paths;
+use crate::model::{Action, TargetKind, attribute};
+use crate::shell::resource::{Connection, Location, Operation, is_throwaway, yaml_values};
+use crate::shell::state::files::Write;
+use crate::shell::state::recorder::named;
+use crate::shell::state::scope::Machine;
+use crate::shell::table::Act::Tasks;
+use crate::shell::table::Role::{self, Package};
 use crate::shell::table::{Program, Run, program};
-use crate::shell::value::{Value, among, base_name};
+use crate::shell::value::{Value, among, base_name, is_known, is_name};
 
 const RUN_OPTIONS: &str = "-v --volume --mount -e --env --env-file -w --workdir -p --publish --name --network --net \
     -u --user --entrypoint --platform -m --memory --cpus -l --label -h --hostname --add-host --cap-add --cap-drop \
     --device --gpus --restart --pull --security-opt --shm-size --tmpfs --ulimit --pid --ipc --link --dns --log-driver \
-    --health-cmd --index";
-const RUN: Program = program("run create").valued(RUN_OPTIONS).ordered().custom(run_container);
-const EXEC: Program = program("exec").valued(RUN_OPTIONS).ordered().custom(exec);
-const LOCAL: Program = program(
-    "ps ls list images logs inspect top stats port diff history events version info start stop \
-             restart kill pause unpause wait tag rm rmi config",
+    --health-cmd --health-interval --health-retries --health-timeout --index --stop-timeout --stop-signal --log-opt \
+    --volumes-from --group-add --userns --runtime --expose --memory-swap --pids-limit --sysctl --network-alias";
+const RUN_SWITCHES: &str = "-d --detach -i --interactive -t --tty -T --rm --init --privileged --read-only -P \
+    --publish-all -q --build --service-ports --remove-orphans --quiet-pull --use-aliases --replace";
+const RUN: Program = program("run create")
+    .valued(RUN_OPTIONS)
+    .switches(RUN_SWITCHES)
+    .help("--help")
+    .options_first()
+    .custom(run_container);
+const EXEC: Program = RUN.named("exec").custom(exec);
+const HARMLESS: Program = program(
+    "ps ls list images logs inspect top stats port diff history events version info start restart pause unpause wait \
+     tag rmi config df show",
 );
 const BUILD: Program = program("build bake").act(Tasks("Dockerfile"));
 const PULL: Program = program("pull").valued("--platform").operands(&[Package]);
 const PUSH: Program = program("push").custom(push);
+const REMOVE: Program = program("rm remove").valued("-t --time --filter").custom(remove_containers);
+const STOP: Program = program("stop kill").valued("-t --time --timeout -s --signal").custom(stop_containers);
+const COPY: Program = program("cp").custom(copy);
 const COMPOSE: Program = program("compose")
-    .valued("-f --file -p --project-name --profile --env-file --project-directory")
+    .valued("-f --file -p --project-name --profile --env-file --project-directory --progress --ansi --parallel")
+    .help("-h")
     .dry("--dry-run")
     .verbs(&[
-        program("down")
-            .only_with("-v --volumes")
-            .dry("--dry-run")
-            .custom(|run| run.destroy("volume", "compose volumes")),
+        program("down").valued("-t --timeout --rmi").only_with("-v --volumes").custom(remove_volumes),
         program("up build").act(Tasks(".")),
         EXEC.named("exec run"),
-        program("pull"),
-        LOCAL,
+        program("pull stop kill rm create"),
+        COPY,
+        HARMLESS,
     ]);
-const KUBECTL: &str = "-n --namespace --context --kubeconfig --cluster -o --output -l --selector -c --container \
-    --grace-period --timeout";
-/// What a controller makes again, so that deleting one is a restart.
-const REPLACEABLE: &str = "pod pods po job jobs replicaset replicasets rs event events";
+/// The contexts in which the daemon runs on the person's own machine.
+const LOCAL_CONTEXTS: &str = "default desktop-linux desktop-windows colima orbstack rancher-desktop rootless podman";
 
 pub const PROGRAMS: &[Program] = &[
-    program("docker podman nerdctl").valued("-H --host -c --context --config -l --log-level").verbs(&[
-        RUN,
-        EXEC,
-        BUILD,
-        PULL,
-        PUSH,
-        COMPOSE,
-        LOCAL,
-        program("container image buildx builder network context").verbs(&[
+    program("docker podman nerdctl")
+        .valued("-H --host -c --context --connection --config -l --log-level --tlscacert --tlscert --tlskey")
+        .help("-h")
+        .verbs(&[
             RUN,
             EXEC,
             BUILD,
             PULL,
             PUSH,
-            LOCAL,
-            program("prune use"),
+            COMPOSE,
+            REMOVE,
+            STOP,
+            COPY,
+            HARMLESS,
+            program("container").verbs(&[RUN, EXEC, REMOVE, STOP, COPY, HARMLESS, program("prune").custom(prune)]),
+            program("image buildx builder network").verbs(&[
+                BUILD,
+                PULL,
+                PUSH,
+                HARMLESS,
+                program("prune use rm create connect disconnect"),
+            ]),
+            program("context").verbs(&[
+                program("use").custom(|run| run.select("docker context", run.args.word(0).to_owned().as_str())),
+                HARMLESS,
+            ]),
+            program("volume").verbs(&[
+                program("rm remove").custom(|run| affect_volumes(run, Action::Delete)),
+                program("prune").valued("--filter").custom(|run| affect_volumes(run, Action::Delete)),
+                program("create")
+                    .valued("-d --driver --label -o --opt")
+                    .custom(|run| affect_volumes(run, Action::Create)),
+                HARMLESS,
+            ]),
+            program("system").verbs(&[
+                program("prune").valued("--filter").custom(prune),
+                program("reset").custom(|run| affect_volumes(run, Action::Delete)),
+                HARMLESS,
+            ]),
+            program("save export").options(&[("-o --output", Role::Write)]),
+            program("load login logout search manifest"),
         ]),
-        program("volume").operands(&[Text]).verbs(&[program("rm remove prune").act(Destroy("volume"))]),
-        program("system").operands(&[Text]).verbs(&[
-            program("prune").only_with("--volumes").act(Destroy("volume")),
-            program("reset").act(Destroy("volume")),
-        ]),
-        program("cp").custom(copy),
-        program("save export").options(&[("-o --output", Role::Write)]),
-        program("load login logout search manifest"),
-    ]),
     COMPOSE.named("docker-compose podman-compose"),
-    program("kubectl oc k").valued(KUBECTL).options(&[("--token", Role::Password)]).shared().dry("--dry-run").verbs(&[
-        program(
-            "get describe logs top explain version cluster-info api-resources api-versions diff wait auth \
-             events",
-        )
-        .act(Query("kubernetes")),
-        program("config kustomize port-forward proxy completion"),
-        program("delete").valued("-f --filename -k").custom(delete),
-        program(
-            "apply create replace patch label annotate scale rollout set expose run cordon uncordon drain \
-             taint autoscale",
-        )
-        .valued("--from-file --from-env-file --from-literal -p --patch")
-        .options(&[("-f --filename", Read)])
-        .custom(apply),
-        program("exec").custom(exec),
-        program("cp").custom(copy),
-    ]),
-    program("helm").valued("-n --namespace --kube-context --set --version").shared().dry("--dry-run").verbs(&[
-        program("uninstall delete del un").act(Destroy("release")),
-        program("install upgrade rollback").options(&[("-f --values", Read)]).act(Post("kubernetes")),
-        program("push").act(crate::shell::table::Act::Publish("helm")),
-        program("list ls status get history show search").act(Query("kubernetes")),
-        program("lint template package repo dependency dep version"),
-    ]),
-    program("kustomize").verbs(&[program("build version")]),
-    program("kind minikube k3d").operands(&[Text]),
 ];
 
-/// Walks a command elsewhere.
-fn run_on(run: &mut Run, machine: Machine, argv: &[Value]) {
+/// The machine whose containers the client works on.
+fn daemon(run: &mut Run) -> Location {
+    let given = |run: &mut Run, options| run.outer.value(options).map(|value| run.resolve(&value.text));
+    let (host, context) = (given(run, "-H --host"), given(run, "-c --context --connection"));
+    let host = host.or_else(|| context.is_none().then(|| run.variable("DOCKER_HOST CONTAINER_HOST"))?);
+    if let Some(host) = host {
+        let url = if host.contains("://") { host } else { format!("tcp://{host}") };
+        return run.server(&Connection::parse(&url).host.unwrap_or_default());
+    }
+    let context = context.or_else(|| run.variable("DOCKER_CONTEXT")).or_else(|| run.selected("docker context"));
+    let context = context.or_else(|| {
+        let values = yaml_values(&run.settings_file("~/.docker/config.json")?);
+        values.into_iter().find(|(path, _)| path == "currentContext").map(|(_, name)| name)
+    });
+    match context.filter(|context| !LOCAL_CONTEXTS.split(' ').any(|start| context.starts_with(start))) {
+        Some(context) => Location::elsewhere().within(&context),
+        None => run.here(),
+    }
+}
+
+/// The daemon, with the project and the files that Compose is given.
+fn project(run: &mut Run) -> Location {
+    let daemon = daemon(run);
+    let name =
+        run.outer.value("-p --project-name").map(|name| name.text).or_else(|| run.variable("COMPOSE_PROJECT_NAME"));
+    let mut files: Vec<_> = run.outer.values("-f --file").into_iter().map(|file| file.text).collect();
+    if files.is_empty() {
+        files.extend(run.variable("COMPOSE_FILE").iter().flat_map(|list| list.split(':')).map(str::to_owned));
+    }
+    if files.is_empty() {
+        files.push(run.outer.value("--project-directory").map_or_else(|| ".".into(), |folder| folder.text));
+    }
+    let files: Vec<_> = files.iter().map(|file| run.in_project(file)).collect();
+    // Files that are merged share their volumes, so one for tests does not make the rest so.
+    let is_for_tests = |file: &String| is_throwaway(if file.starts_with('/') { base_name(file) } else { file });
+    let throwaway = daemon.is_here() && name.as_deref().map_or_else(|| files.iter().all(is_for_tests), is_throwaway);
+    daemon.within(&name.unwrap_or_default()).within(&files.join("+")).throwaway_if(throwaway)
+}
+
+/// Walks a command elsewhere. Its resources lie at `location`.
+pub fn run_on(run: &mut Run, machine: Machine, location: Location, argv: &[Value]) {
     let cwd = run.args.value("-w --workdir").map_or_else(|| "/".into(), |folder| folder.text);
+    let variables = run.args.values("-e --env");
     if !argv.is_empty() {
-        let outcome = run.start(|shell| {
+        let outer = run.shell.choices.machine.replace(location);
+        let completion = run.start(|shell| {
             shell.move_to(machine, &cwd);
+            for (word, (name, value)) in variables.iter().filter_map(|word| Some((word, word.text.split_once('=')?))) {
+                is_name(name).then(|| shell.scope.export(name, word.with(value)));
+            }
             shell.run(argv)
         });
-        run.end_as(outcome);
+        run.shell.choices.machine = outer;
+        run.end_as(completion);
     }
 }
 
@@ -114,6 +158,10 @@ fn run_container(run: &mut Run) {
         return;
     };
     run.package(&image);
+    let daemon = daemon(run);
+    if let Some(name) = run.args.value("--name").filter(|_| !run.has("--replace")) {
+        run.affect(Action::Create, &daemon, "container", &name.text);
+    }
     let mut mounts = Vec::new();
     for mount in run.args.values("-v --volume --mount") {
         let setting = |names: &str| {
@@ -130,34 +178,95 @@ fn run_container(run: &mut Run) {
             && !read_only
             && *run.shell.scope.machine == Machine::Local
         {
-            mounts.push((crate::call::tidy(inside), run.shell.logical(outside)));
+            mounts.push((paths::normalise(inside), run.shell.logical(outside)));
         }
     }
     let argv: Vec<_> = run.args.value("--entrypoint").into_iter().chain(run.args.rest(1)).collect();
-    run_on(run, Machine::Container { name: image.text, mounts }, &argv);
+    run_on(run, Machine::Container { name: image.text, mounts }, daemon, &argv);
 }
 
 fn exec(run: &mut Run) {
-    run_on(run, Machine::Remote(run.args.word(0).into()), &run.args.rest(run.args.dashes.unwrap_or(1).max(1)));
+    let name = run.args.word(0).to_owned();
+    let is_compose = run.name.ends_with("compose") || run.outer.operands.iter().any(|verb| verb.text == "compose");
+    let outside = if is_compose { project(run) } else { daemon(run) };
+    let throwaway = outside.is_here() && is_throwaway(&name);
+    let argv: Vec<_> = run.args.value("--entrypoint").into_iter().chain(run.args.rest(1)).collect();
+    let argv = argv.get(usize::from(argv.first().is_some_and(|word| word.text == "--"))..).unwrap_or_default();
+    run_on(run, Machine::Remote(name.clone()), outside.within(&name).throwaway_if(throwaway), argv);
+}
+
+/// Whether the operands are all containers, as `--all` and `$(docker ps -aq)` make them.
+fn takes_all(run: &Run) -> bool {
+    let lists_all = |(argv, filters): (&[String], Vec<&str>)| {
+        let is_narrowed = |word: &String| {
+            let is_short = !word.starts_with("--") && word.starts_with('-') && word.contains(['f', 'l', 'n']);
+            is_short || ["--filter", "--last", "--latest"].iter().any(|option| word.starts_with(option))
+        };
+        let lists = argv.iter().any(|word| among(word, "ps ls list")) && !argv.iter().any(|word| word == "compose");
+        lists
+            && argv.first().is_some_and(|name| base_name(name) == run.name)
+            && filters.is_empty()
+            && !argv.iter().any(is_narrowed)
+    };
+    (run.has("-a --all") && !run.has("--filter"))
+        || (run.args.operands.iter().any(|word| !is_known(&word.text)) && run.listed_by().is_some_and(lists_all))
+}
+
+/// One container is made again from its image, unless its volumes go with it.
+fn remove_containers(run: &mut Run) {
+    if takes_all(run) {
+        let daemon = daemon(run);
+        run.affect(Action::Delete, &daemon, "container", "all containers");
+    } else if run.has("-v --volumes") {
+        let daemon = daemon(run);
+        run.args.rest(0).iter().for_each(|name| run.affect(Action::Delete, &daemon, "container", &name.text));
+    }
+}
+
+fn stop_containers(run: &mut Run) {
+    if takes_all(run) {
+        let daemon = daemon(run);
+        run.operate(Operation::Kill, &daemon, "container", "all containers", &[]);
+    }
+}
+
+fn prune(run: &mut Run) {
+    if run.has("--volumes") {
+        affect_volumes(run, Action::Delete);
+    } else if !run.has("--filter") {
+        let effect = daemon(run).effect(Action::Delete, "container", "all stopped containers", run.shell.environment);
+        run.add(effect.with(attribute::FILTERED, "true"));
+    }
+}
+
+fn affect_volumes(run: &mut Run, action: Action) {
+    let daemon = daemon(run);
+    let names = if action == Action::Create { run.args.rest(0) } else { run.args.rest_or(0, "") };
+    names.iter().for_each(|name| run.affect(action, &daemon, "volume", &name.text));
+}
+
+fn remove_volumes(run: &mut Run) {
+    let project = project(run);
+    run.affect(Action::Delete, &project, "volume", "compose volumes");
 }
 
 fn push(run: &mut Run) {
     let image = run.args.word(0);
     let registry =
         image.split_once('/').map(|(first, _)| first).filter(|first| first.contains(['.', ':'])).unwrap_or("docker.io");
-    let mut effect = named(Action::Send, TargetKind::Package, image).with("via", "publish");
+    let mut effect = named(Action::Send, TargetKind::Package, image).with(attribute::VIA, "publish");
     effect.target.host = registry.split(':').next().map(str::to_ascii_lowercase);
     run.send(effect, "");
 }
 
-fn copy(run: &mut Run) {
+pub fn copy(run: &mut Run) {
     let operands = run.args.rest(0);
     let [source, destination] = operands.as_slice() else {
         return;
     };
     if destination.text.contains(':') {
         run.read(source, true);
-        if !among(run.name, "docker podman nerdctl") {
+        if among(run.name, "kubectl oc k") {
             run.post("kubernetes");
         }
     } else {
@@ -165,20 +274,4 @@ fn copy(run: &mut Run) {
         let to = if run.shell.is_folder(destination) { destination.child(name) } else { destination.clone() };
         run.write(&to, Write::Tree);
     }
-}
-
-fn delete(run: &mut Run) {
-    let kinds = run.args.word(0).split('/').next().unwrap_or_default().to_ascii_lowercase();
-    if kinds.split(',').all(|kind| among(kind, REPLACEABLE)) && !run.has("--all -A --all-namespaces") {
-        return run.post("kubernetes");
-    }
-    let name = Value::join(run.args.operands.iter().chain(&run.args.values("-f --filename -k")), " ");
-    run.destroy("infrastructure", &name.text);
-}
-
-fn apply(run: &mut Run) {
-    for file in run.args.values("--from-file --from-env-file") {
-        run.read(&file.with(file.text.rsplit('=').next().unwrap_or_default()), false);
-    }
-    run.post("kubernetes");
 }

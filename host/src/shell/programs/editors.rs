@@ -1,8 +1,8 @@
 //! Programs that change files in place.
 
 use super::sed::Script;
-use crate::call::Action;
-use crate::shell::files::Write;
+use crate::model::Action;
+use crate::shell::state::files::Write;
 use crate::shell::table::Role::{self, Edit, Folder, Read, Text};
 use crate::shell::table::{Program, Run, gnu, program};
 use crate::shell::value::{UNKNOWN, Value, among, is_blank, is_known, merge};
@@ -16,7 +16,7 @@ pub const PROGRAMS: &[Program] = &[
     gnu("awk gawk mawk nawk")
         .valued("-F --field-separator -v --assign -i --include -e --source")
         .options(&[("-f --file", Read)])
-        .ordered()
+        .options_first()
         .custom(awk),
     program("sd").valued("-f --flags -n --max-replacements").operands(&[Text, Text, Edit]).dry("-p --preview"),
     program("ed red").valued("-p --prompt").operands(&[Edit]),
@@ -24,7 +24,7 @@ pub const PROGRAMS: &[Program] = &[
     program("nano pico emacs micro hx kak joe").valued("--eval -f -l").operands(&[Edit]),
     program("code codium cursor subl zed open xdg-open start explorer").valued("-a").custom(open),
     gnu("patch gpatch")
-        .whole("--version")
+        .exact_options("--version")
         .valued("-p --strip -i --input -F --fuzz -r --reject-file -z --suffix -o --output")
         .options(&[("-d --directory", Folder)])
         .dry("--dry-run -C --check")
@@ -175,7 +175,7 @@ pub fn apply_diff(run: &mut Run, diff: &Value, strip: Option<usize>) {
                 (_, new) => new.iter().for_each(|new| run.shell.write(new, &content, Write::Edit)),
             }
         } else if let Some((old, new)) = line.strip_prefix("rename from ").zip(next.strip_prefix("rename to ")) {
-            run.shell.transfer(&diff.with(old), &diff.with(new), crate::shell::transfer::Transfer::Move);
+            run.shell.transfer(&diff.with(old), &diff.with(new), crate::shell::state::transfer::Transfer::Move);
         } else if let Some((_, name)) =
             line.rsplit_once(' ').filter(|_| line.starts_with("diff --git ") && next.starts_with("old mode"))
         {

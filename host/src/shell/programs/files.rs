@@ -1,28 +1,28 @@
 //! Programs that make, copy, move and remove files.
 
-use crate::call::{Action, Node};
-use crate::shell::files::Write;
-use crate::shell::place::Last;
-use crate::shell::table::Role::{Chmod, Delete, Purge, Read, Text};
+use crate::model::{Action, Node, attribute};
+use crate::shell::state::files::Write;
+use crate::shell::state::place::Last;
+use crate::shell::state::transfer::Transfer;
+use crate::shell::table::Role::{Chmod, Delete, DeleteTree, Read, Text};
 use crate::shell::table::{Program, Run, gnu, program};
-use crate::shell::transfer::Transfer;
 use crate::shell::value::{UNKNOWN, Value, folder_name};
 
 pub const PROGRAMS: &[Program] = &[
-    gnu("rm grm srm").operands(&[Delete]).when(&[("-r -R --recursive", &[Purge])]).silent(),
+    gnu("rm grm srm").operands(&[Delete]).operands_if(&[("-r -R --recursive", &[DeleteTree])]).silent(),
     program("unlink").operands(&[Delete]).silent(),
     gnu("rmdir").silent().custom(remove_folders),
-    program("rimraf del-cli del").operands(&[Purge]).dry("--dry-run"),
+    program("rimraf del-cli del").help("--help").operands(&[DeleteTree]).dry("--dry-run"),
     program("trash trash-put").custom(trash),
     program("gio").verbs(&[program("trash").custom(trash), program("remove").operands(&[Delete])]),
     gnu("shred gshred").valued("-n --iterations -s --size --random-source").silent().custom(shred),
-    gnu("cp gcp").valued("-t --target-directory -S --suffix").silent().custom(copy),
+    gnu("cp gcp").valued("-t --target-directory -S --suffix --sparse --no-preserve").silent().custom(copy),
     program("ditto").custom(|run| transfer(run, Transfer::Copy { recursive: true })),
     gnu("mv gmv").valued("-t --target-directory -S --suffix").silent().custom(|run| transfer(run, Transfer::Move)),
     gnu("ln gln link").valued("-t --target-directory -S --suffix").silent().custom(link),
     gnu("install ginstall")
-        .whole("--strip")
-        .valued("-t --target-directory -m --mode -o --owner -g --group -S --suffix")
+        .exact_options("--strip")
+        .valued("-t --target-directory -m --mode -o --owner -g --group -S --suffix --strip-program")
         .silent()
         .custom(install),
     program("rename prename").valued("-e -E").dry("-n --nono --no-act --dry-run").custom(rename),
@@ -35,13 +35,13 @@ pub const PROGRAMS: &[Program] = &[
     gnu("mktemp gmktemp").valued("-p --suffix").custom(temporary),
     gnu("truncate gtruncate").valued("-s --size -r --reference").silent().custom(truncate),
     gnu("fallocate").valued("-l --length -o --offset").silent().custom(truncate),
-    program("dd gdd dcfldd").custom(dd),
-    gnu("split csplit").valued("-a -b --bytes -C -l --lines -n --number -t --additional-suffix").custom(split),
+    gnu("dd gdd dcfldd").custom(dd),
+    gnu("split csplit").valued("-a -b --bytes -C -l --lines -n --number -t --additional-suffix --suffix-length --line-bytes --separator --filter").unknown_with("--filter").custom(split),
     program("chmod gchmod chattr").silent().custom(change_mode),
     gnu("chown chgrp chflags chcon")
         .valued("--from --reference")
         .operands(&[Text, Chmod])
-        .when(&[("--reference", &[Chmod])])
+        .operands_if(&[("--reference", &[Chmod])])
         .silent(),
     gnu("setfacl").valued("-m --modify -x --remove -M -X --set").operands(&[Chmod]).dry("--test").silent(),
     program("xattr").valued("-d -p").paired("-w").operands(&[Chmod]).only_with("-d -w -c"),
@@ -53,14 +53,14 @@ pub const PROGRAMS: &[Program] = &[
 /// Only an empty folder can go, and so nothing is lost.
 fn remove_folders(run: &mut Run) {
     for path in run.args.rest(0) {
-        run.shell.change(Action::Delete, &path, false, &[("only", "empty")]);
+        run.shell.change(Action::Delete, &path, false, &[(attribute::ONLY, "empty")]);
     }
 }
 
 fn trash(run: &mut Run) {
     let bin = run.shell.with_home("~/.Trash");
     for path in run.args.rest(0) {
-        run.shell.change(Action::Move, &path, true, &[("to", &bin)]);
+        run.shell.change(Action::Move, &path, true, &[(attribute::TO, &bin)]);
     }
 }
 
@@ -116,7 +116,7 @@ pub fn transfer(run: &mut Run, how: Transfer) {
     for source in &sources {
         let to = match () {
             () if run.has("--parents") => destination.child(source.text.trim_start_matches('/')),
-            () if into => run.shell.landing(source, &destination),
+            () if into => run.shell.destination_in(source, &destination),
             () => destination.clone(),
         };
         let keeps = !links && run.has("-n --no-clobber");
@@ -155,7 +155,7 @@ fn temporary(run: &mut Run) {
     let folder = run
         .args
         .value("-p --tmpdir")
-        .unwrap_or_else(|| if in_temp { run.shell.variable("TMPDIR") } else { Value::default() });
+        .unwrap_or_else(|| if in_temp { run.shell.temporary_folder() } else { Value::default() });
     let template = run.args.operands.first().map_or("tmp.XXXXXXXXXX", |template| &template.text);
     let suffix = run.args.value("--suffix").unwrap_or_default().text;
     let path = folder.child(&(run.shell.temporary_name(template) + &suffix));
@@ -167,7 +167,7 @@ fn temporary(run: &mut Run) {
 
 fn truncate(run: &mut Run) {
     let empties = run.args.value("-s --size").is_some_and(|size| size.text == "0");
-    let content = if empties { Value::default() } else { run.product() };
+    let content = if empties { Value::default() } else { run.unknown_output() };
     run.args.rest(0).iter().for_each(|path| run.shell.write(path, &content, Write::Replace));
 }
 

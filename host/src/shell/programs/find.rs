@@ -1,14 +1,14 @@
 //! `find` and `fd`: programs that choose files and run a command on them.
 
 use super::xargs::replaced;
-use crate::shell::files::Write;
 use crate::shell::limits;
-use crate::shell::selection::{Search, Selection, Test};
+use crate::shell::state::files::Write;
+use crate::shell::state::selection::{Search, Selection, Test};
 use crate::shell::table::{Program, Run, program};
 use crate::shell::value::{UNKNOWN, Value, among};
 
 pub const PROGRAMS: &[Program] = &[
-    program("find gfind bfs").ordered().custom(find),
+    program("find gfind bfs").options_first().custom(find),
     program("fd fdfind")
         .valued("-e --extension -t --type -d --max-depth -E --exclude -S --size --changed-within -j")
         .custom(fd),
@@ -19,7 +19,7 @@ const MEASURES: &str = "-amin -anewer -atime -cmin -cnewer -ctime -fstype -gid -
     -lname -mmin -mtime -perm -regex -samefile -size -uid -used -user -xtype -Btime -flags";
 const SWITCHES: &str = "-depth -d -xdev -mount -follow -daystart -noleaf -ignore_readdir_race -true -quit -nowarn";
 
-enum Deed<'w> {
+enum FindAction<'w> {
     Print { whole_path: bool },
     Delete,
     Run { argv: &'w [Value], in_folder: bool },
@@ -30,14 +30,14 @@ enum Deed<'w> {
 struct Expression<'w> {
     rest: &'w [Value],
     wanted: usize,
-    deeds: Vec<Deed<'w>>,
+    actions: Vec<FindAction<'w>>,
     depths: (usize, usize),
     nesting: usize,
 }
 
 impl<'w> Expression<'w> {
     fn read(words: &'w [Value], wanted: usize) -> (Self, Test) {
-        let mut expression = Self { rest: words, wanted, deeds: Vec::new(), depths: (0, usize::MAX), nesting: 0 };
+        let mut expression = Self { rest: words, wanted, actions: Vec::new(), depths: (0, usize::MAX), nesting: 0 };
         let test = expression.any();
         (expression, test)
     }
@@ -68,7 +68,7 @@ impl<'w> Expression<'w> {
 
     fn primary(&mut self) -> Test {
         let word = self.take();
-        let deed = match word {
+        let action = match word {
             "(" | "!" | "-not" if self.nesting < limits::DEPTH => {
                 self.nesting += 1;
                 let test = if word == "(" { self.any() } else { Test::Not(Box::new(self.primary())) };
@@ -100,21 +100,21 @@ impl<'w> Expression<'w> {
             "-empty" => return Test::Empty,
             "-prune" => return Test::Prune,
             "-a" | "-and" => return Test::True,
-            "-delete" => Deed::Delete,
-            "-print" | "-print0" | "-ls" => Deed::Print { whole_path: word != "-ls" },
-            "-printf" => Deed::Print { whole_path: among(self.take(), r"%p\n %p\0") },
+            "-delete" => FindAction::Delete,
+            "-print" | "-print0" | "-ls" => FindAction::Print { whole_path: word != "-ls" },
+            "-printf" => FindAction::Print { whole_path: among(self.take(), r"%p\n %p\0") },
             "-fprint" | "-fprint0" | "-fls" | "-fprintf" => {
                 let Some(file) = self.rest.split_off_first() else {
                     return Test::True;
                 };
-                Deed::Save(file)
+                FindAction::Save(file)
             }
             "-exec" | "-execdir" | "-ok" | "-okdir" => {
                 let (argv, rest) = self
                     .rest
                     .split_at(self.rest.iter().position(|word| among(&word.text, "; +")).unwrap_or(self.rest.len()));
                 self.rest = rest.get(1..).unwrap_or_default();
-                Deed::Run { argv, in_folder: word.ends_with("dir") }
+                FindAction::Run { argv, in_folder: word.ends_with("dir") }
             }
             _ if among(word, SWITCHES) => return Test::True,
             _ => {
@@ -124,9 +124,9 @@ impl<'w> Expression<'w> {
                 return Test::Measure;
             }
         };
-        let result = if matches!(deed, Deed::Run { .. }) { Test::Maybe } else { Test::True };
-        self.deeds.push(deed);
-        if self.deeds.len() == self.wanted + 1 { Test::All(vec![Test::Chosen, result]) } else { result }
+        let result = if matches!(action, FindAction::Run { .. }) { Test::Maybe } else { Test::True };
+        self.actions.push(action);
+        if self.actions.len() == self.wanted + 1 { Test::All(vec![Test::Chosen, result]) } else { result }
     }
 }
 
@@ -141,12 +141,12 @@ fn find(run: &mut Run) {
     let mut output = Value::default();
     for wanted in 0.. {
         let (expression, mut test) = Expression::read(words, wanted);
-        let implied = Deed::Print { whole_path: true };
-        let deed = match expression.deeds.get(wanted) {
-            _ if !run.shell.record.spend(words.iter().map(Value::size).sum::<usize>() * starts.len()) => {
+        let implied = FindAction::Print { whole_path: true };
+        let action = match expression.actions.get(wanted) {
+            _ if !run.shell.recorder.spend(words.iter().map(Value::size).sum::<usize>() * starts.len()) => {
                 break;
             }
-            Some(deed) => deed,
+            Some(action) => action,
             None if wanted == 0 => {
                 test = Test::All(vec![test, Test::Chosen]);
                 &implied
@@ -162,16 +162,19 @@ fn find(run: &mut Run) {
                 test: test.clone(),
                 depths: expression.depths.0..=expression.depths.1,
             };
-            let selection = Selection { names: names.clone(), only: only.clone(), search: Some(search), spelled: None };
+            let selection =
+                Selection { names: names.clone(), only: only.clone(), search: Some(search), ..Selection::default() };
             let found = start.with(run.shell.select(&start.text, selection));
-            match deed {
-                Deed::Print { whole_path } => {
+            match action {
+                FindAction::Print { whole_path } => {
                     output.push(&found.with(format!("{}\n", if *whole_path { &found.text } else { UNKNOWN })))
                 }
                 // It takes a folder only once that is empty, which it is if no test holds its files back.
-                Deed::Delete => run.shell.delete(&found, names.is_empty()),
-                Deed::Save(file) => run.write(file, Write::Replace),
-                Deed::Run { argv, in_folder } => output.push(&run_on(run, argv, &found, in_folder.then_some(start))),
+                FindAction::Delete => run.shell.delete(&found, names.is_empty()),
+                FindAction::Save(file) => run.write(file, Write::Replace),
+                FindAction::Run { argv, in_folder } => {
+                    output.push(&run_on(run, argv, &found, in_folder.then_some(start)))
+                }
             }
         }
     }
@@ -182,14 +185,14 @@ fn find(run: &mut Run) {
 fn run_on(run: &mut Run, argv: &[Value], found: &Value, below: Option<&Value>) -> Value {
     let found = if below.is_some() { found.with(run.shell.absolute(&found.text)) } else { found.clone() };
     let argv = replaced(run, argv, "{}", &found);
-    let outcome = run.start(|shell| {
+    let completion = run.start(|shell| {
         if let Some(start) = below {
             let folder = shell.absolute(&start.child(UNKNOWN).text);
-            shell.scope.set(crate::shell::scope::CWD, Value::new(folder));
+            shell.scope.set(crate::shell::state::scope::CWD, Value::new(folder));
         }
         shell.run(&argv)
     });
-    outcome.output
+    completion.output
 }
 
 fn fd(run: &mut Run) {

@@ -1,14 +1,18 @@
 //! The command-line clients of GitHub and GitLab. Reading is a `fetch` of the service, and writing a `send`.
 
-use crate::call::{Action, TargetKind};
-use crate::shell::record::named;
-use crate::shell::table::Role::{self, Read, Text};
+use super::endpoints;
+use crate::model::{Action, TargetKind, attribute};
+use crate::shell::resource::Location;
+use crate::shell::state::recorder::named;
+use crate::shell::table::Role::{self, Read};
 use crate::shell::table::{Program, Run, program};
 use crate::shell::value::{Value, among};
 
-const TEXTS: &str = "-R --repo -t --title -b --body -B --base -H --head -l --label -a --assignee -r --reviewer -m \
-    --milestone --message -d --desc --description -n --notes --add-label --remove-label -q --jq --json --template -L \
-    --limit -S --search --state --comment --subject --filename --target --ref --env --org -f --raw-field";
+/// Many short options, such as `-d` and `-m`, take a value in one subcommand and none in another. Those are left out,
+/// so that they hide nothing; their values are sent all the same, as operands.
+const TEXTS: &str = "-R --repo -t --title -b --body -B --base -H --head --label --assignee --reviewer --milestone \
+    --message --desc --description --notes --add-label --remove-label -q --jq -L --limit --search --state --subject \
+    --filename --target --ref --env --org --raw-field";
 
 const ASK: Program = program("list ls view status diff checks watch get check trace").custom(ask);
 const TELL: Program = program(
@@ -22,6 +26,8 @@ const TELL: Program = program(
 .custom(tell);
 const DOWNLOAD: Program =
     program("download").valued("-p --pattern -n --name -R --repo -D --dir -O --output").custom(download);
+const KEYS: Program = program("ssh-key gpg-key")
+    .verbs(&[program("add").valued("-t --title --type -R --repo").operands(&[Read]).custom(tell), ASK]);
 
 const VERBS: &[Program] =
     &[
@@ -29,16 +35,26 @@ const VERBS: &[Program] =
             .valued("-R --repo")
             .verbs(&[ASK, TELL, DOWNLOAD, program("checkout co").custom(ask)]),
         program("repo").verbs(&[
-            program("delete").custom(|run| run.destroy("repository", run.args.word(0).to_owned().as_str())),
+            program("delete").custom(|run| {
+let name = repository(run);
+run.destroy("repository", &name);
+}),
             program("clone").custom(clone),
             program("set-default"),
-            program("create").valued(TEXTS).options(&[("-s --source", Text)]).custom(create_repository),
+            KEYS.named("deploy-key"),
+            program("create")
+                .valued("-d --description -g --gitignore -h --homepage -l --license -p --template -r --remote -s --source -t --team")
+                .help("--help")
+                .custom(create_repository),
+            program("edit update").valued("-d --description -h --homepage --visibility --default-branch --add-topic --remove-topic").help("--help").custom(edit_repository),
             ASK,
             TELL,
         ]),
         program("release").verbs(&[
-            program("delete delete-asset").custom(|run| run.destroy("release", run.args.word(0).to_owned().as_str())),
-            TELL.named("create upload").custom(upload_assets),
+            program("delete delete-asset").valued("-R --repo").custom(delete_release),
+            TELL.named("create upload")
+                .valued("-R --repo -t --title -n --notes --target --notes-start-tag --discussion-category")
+                .custom(upload_assets),
             ASK,
             TELL,
             DOWNLOAD,
@@ -48,20 +64,26 @@ const VERBS: &[Program] =
             ASK,
             TELL,
         ]),
-        program("ssh-key gpg-key").verbs(&[program("add").valued("-t --title").operands(&[Read]).custom(tell), ASK]),
+        KEYS,
         program("search status browse").custom(ask),
         program("api")
-            .valued("-X --method -f --raw-field -F --field -H --header -q --jq -t --template --hostname --cache -p")
+            .valued("-X --method -f --raw-field -F --field -H --header -q --jq -t --template --hostname --cache -p --preview")
             .options(&[("--input", Role::Read)])
             .custom(api),
         program("auth").verbs(&[
             program("token").custom(|run| run.read_environment("GH_TOKEN")),
-            program("status login logout refresh switch setup-git"),
+            program("status").custom(|run| {
+                if run.has("-t --show-token") {
+                    run.read_environment("GH_TOKEN");
+                }
+            }),
+            program("login logout refresh switch setup-git"),
         ]),
-        program("config alias completion version help"),
+        program("config alias").verbs(&[program("get list")]),
+program("completion version help"),
     ];
 
-pub const PROGRAMS: &[Program] = &[program("gh glab").valued("-R --repo").verbs(VERBS)];
+pub const PROGRAMS: &[Program] = &[program("gh glab").valued("-R --repo").help("-h").verbs(VERBS)];
 
 fn service(run: &Run) -> &'static str {
     if run.name == "gh" { "github" } else { "gitlab" }
@@ -83,8 +105,8 @@ fn tell(run: &mut Run) {
 fn download(run: &mut Run) {
     ask(run);
     match run.args.value("-O --output") {
-        Some(file) => run.write(&file, crate::shell::files::Write::Replace),
-        None => run.fill(&run.args.value("-D --dir").unwrap_or_else(|| Value::new("."))),
+        Some(file) => run.write(&file, crate::shell::state::files::Write::Replace),
+        None => run.create_in(&run.args.value("-D --dir").unwrap_or_else(|| Value::new("."))),
     }
 }
 
@@ -97,9 +119,32 @@ fn clone(run: &mut Run) {
     );
 }
 
+/// The repository that the first operand names, or else the one that the command is sent to.
+fn repository(run: &mut Run) -> String {
+    let named = run.args.operands.first().map(|name| name.text.clone());
+    named.or_else(|| run.setting("-R --repo", "GH_REPO")).unwrap_or_else(|| run.shell.logical("."))
+}
+
+fn delete_release(run: &mut Run) {
+    let location = Location::elsewhere().within(&run.setting("-R --repo", "GH_REPO").unwrap_or_default());
+    run.affect(Action::Delete, &location, "release", &Value::join(&run.args.operands, " ").text);
+}
+
+fn edit_repository(run: &mut Run) {
+    if let Some(visibility) = run.args.value("--visibility") {
+        let name = repository(run);
+        endpoints::set_visibility(run, &name, &visibility.text);
+    }
+    tell(run);
+}
+
 fn create_repository(run: &mut Run) {
+    if run.has("--public") && run.has("--push -s --source") {
+        let name = repository(run);
+        endpoints::set_visibility(run, &name, "public");
+    }
     if run.has("--push") {
-        return run.send(named(Action::Send, TargetKind::Service, service(run)).with("via", "push"), "");
+        return run.send(named(Action::Send, TargetKind::Service, service(run)).with(attribute::VIA, "push"), "");
     }
     tell(run);
 }
@@ -116,18 +161,20 @@ fn api(run: &mut Run) {
     for field in run.args.values("-F --field") {
         field.text.split_once("=@").iter().for_each(|(_, file)| _ = run.read(&field.with(*file), false));
     }
-    let path = run.args.word(0).trim_matches('/').to_owned();
+    let address = run.args.word(0).split('?').next().unwrap_or_default();
+    let path = address.split_once("://").map_or(address, |(_, rest)| rest.split_once('/').unwrap_or_default().1);
+    let path = path.trim_start_matches("api/v3").trim_matches('/').to_owned();
     let method = run.args.value("-X --method").map(|method| method.text.to_uppercase());
+    let sends = !fields.is_empty() || run.has("--input");
     let is_query =
         path == "graphql" && !run.has("--input") && !fields.iter().any(|field| field.text.contains("mutation"));
-    match (method.as_deref(), path.split('/').collect::<Vec<_>>().as_slice()) {
-        (Some("DELETE"), ["repos", owner, name]) => run.destroy("repository", &format!("{owner}/{name}")),
-        (Some("DELETE"), ["repos", _, _, "git", "refs", "heads", branch @ ..]) => {
-            run.add(named(Action::Delete, TargetKind::Ref, &branch.join("/")).with("remote", service(run)));
-        }
-        (Some(method), _) if among(method, "GET HEAD") => ask(run),
-        (None, _) if fields.is_empty() && !run.has("--input") => ask(run),
-        _ if is_query => ask(run),
-        _ => run.post(service(run)),
+    let method = method.unwrap_or_else(|| if sends && !is_query { "POST" } else { "GET" }.into());
+    if is_query || among(&method, "GET HEAD") {
+        return ask(run);
+    }
+    let body = Value::join(fields.iter().chain(&run.shell.stdin), "\n");
+    if !endpoints::judge_repository(run, service(run), &method, &path, &body.text) {
+        endpoints::judge_path(run, &Location::elsewhere().within(service(run)), &method, &path, &body);
+        run.post(service(run));
     }
 }

@@ -1,5 +1,6 @@
 //! Formatters, and linters that can fix what they find.
 
+use crate::shell::table::Act::Tasks;
 use crate::shell::table::Role::{Edit, Read, Text, Write};
 use crate::shell::table::{Program, program};
 
@@ -42,7 +43,7 @@ pub const PROGRAMS: &[Program] = &[
     rewrites("mdformat", "*.md", "--check").valued("--wrap"),
     program("ruff")
         .valued(RUFF)
-        .shared()
+        .options_after_subcommand()
         .verbs(&[
             rewrites("format", PYTHON, "--check --diff").implied("."),
             checks("check", PYTHON, "--fix --fix-only --add-noqa").dry("--diff").implied("."),
@@ -82,13 +83,16 @@ pub const PROGRAMS: &[Program] = &[
     program("php-cs-fixer").verbs(&[rewrites("fix", "*.php", "--dry-run").implied("."), program("check")]),
     program("sqlfluff")
         .valued("-d --dialect")
-        .shared()
+        .options_after_subcommand()
         .verbs(&[rewrites("fix format", "*.sql", "").implied("."), program("lint parse")]),
     rewrites("yamlfmt", "*.yml *.yaml", "-dry -lint").single_dash(),
     rewrites("nixfmt alejandra", "*.nix", "-c --check"),
     checks("codespell typos", "", "-w --write-changes").valued("-L -S --skip").implied("."),
-    program("buf")
-        .verbs(&[checks("format", "*.proto", "-w --write").implied("."), program("lint build breaking generate")]),
+    program("buf").verbs(&[
+        checks("format", "*.proto", "-w --write").implied("."),
+        program("lint build breaking"),
+        program("generate").act(Tasks("buf.gen.yaml")),
+    ]),
     program(
         "mypy pyright basedpyright ty pyre flake8 pylint pyflakes pycodestyle pydocstyle bandit vulture \
              radon",
@@ -98,7 +102,8 @@ pub const PROGRAMS: &[Program] = &[
     program(
         "actionlint tflint tfsec checkov trivy gitleaks lychee cspell commitlint knip cppcheck phpstan \
              phpcs luacheck",
-    ),
+    )
+    .unknown_with("--fix --fix-type --init"),
     program("shellcheck yamllint hadolint vale jsonlint")
         .valued("-s -e -f -S -c -d --config --output --glob --minAlertLevel")
         .operands(&[Read]),

@@ -1,8 +1,8 @@
 //! HTTP clients.
 
-use crate::call::{Action, Effect, Target, TargetKind};
-use crate::shell::files::{Write, with_data};
-use crate::shell::mention::{carried, url_effect};
+use crate::model::{Action, Effect, Target, TargetKind};
+use crate::shell::state::files::{Write, with_data};
+use crate::shell::state::mention::{carried, url_effect};
 use crate::shell::table::Role::{self, Credential};
 use crate::shell::table::{Program, Run, gnu, program};
 use crate::shell::value::{UNKNOWN, Value, among, base_name, merge};
@@ -12,7 +12,7 @@ const METHODS: &str = "GET HEAD OPTIONS POST PUT PATCH DELETE";
 
 pub const PROGRAMS: &[Program] = &[
     gnu("curl curlie")
-        .whole("--head --get --remote-name --location --compressed --ssl --fail --proxy-basic --netrc")
+        .exact_options("--head --get --remote-name --location --compressed --ssl --fail --proxy-basic --netrc")
         .valued(
             "-d --data --data-ascii --data-binary --data-urlencode --json --url-query --data-raw -F --form \
              --form-string -T --upload-file -H --header -X --request -u --user --oauth2-bearer -A \
@@ -20,7 +20,9 @@ pub const PROGRAMS: &[Program] = &[
              --connect-timeout --retry --retry-delay --retry-max-time -w --write-out -x --proxy -U \
              --proxy-user -r --range -C --continue-at --max-redirs --limit-rate --resolve --connect-to \
              --interface --proto --noproxy --unix-socket -z --time-cond -Y -y --max-filesize --aws-sigv4 \
-             --mail-from --mail-rcpt --cacert --capath --ciphers -K --config -Q --quote --variable",
+             --mail-from --mail-rcpt --cacert --capath --ciphers -K --config -Q --quote --variable \
+             --expand-data --expand-data-binary --expand-data-raw --expand-data-urlencode --expand-json --expand-form \
+             --expand-header --expand-url --expand-url-query --expand-user",
         )
         .options(&[
             ("-E --cert --key --netrc-file", Credential),
@@ -41,11 +43,13 @@ pub const PROGRAMS: &[Program] = &[
         ])
         .custom(wget),
     program("http https xh xhs")
-        .valued("-a --auth -A --auth-type -o --output --raw -p --print --timeout --session --verify")
+        .valued("-a --auth -A --auth-type -o --output --raw -p --print --timeout --session --verify --cert --cert-key --proxy -s --style --pretty")
+        .help("--help")
+        .dry("--offline")
         .custom(httpie),
     program("aria2c axel")
         .valued("-x -s -n -j")
-        .options(&[("-o --out", Role::Write), ("-d --dir", Role::Fill)])
+        .options(&[("-o --out", Role::Write), ("-d --dir", Role::CreateIn)])
         .operands(&[Role::Url]),
     program("lynx w3m links elinks").single_dash().operands(&[Role::Url]),
 ];
@@ -57,11 +61,14 @@ pub struct Request {
     pub data: Vec<Value>,
     pub credentials: Vec<Value>,
     pub sends: bool,
+    /// In upper case, if it is given.
+    pub method: Option<String>,
 }
 
 impl Request {
     pub fn method(&mut self, method: Option<Value>) {
-        self.sends |= method.is_some_and(|method| !among(&method.text.to_uppercase(), "GET HEAD OPTIONS"));
+        self.method = method.map(|method| method.text.to_uppercase());
+        self.sends |= self.method.as_ref().is_some_and(|method| !among(method, "GET HEAD OPTIONS"));
     }
 
     pub fn body(&mut self, data: Value) {
@@ -90,11 +97,17 @@ impl Request {
         if !self.credentials.is_empty() {
             let host = effect.target.host.clone();
             let target = Target { host: host.clone(), ..Target::named(TargetKind::Host, &host.unwrap_or_default()) };
-            run.shell.record.add(Effect::new(Action::UseCredential, target), &Value::join(&self.credentials, "").flow);
+            run.shell
+                .recorder
+                .add(Effect::new(Action::UseCredential, target), &Value::join(&self.credentials, "").flow);
         }
         let mut data = Value::join(&self.data, "\n");
         merge(&mut data.flow, carried(url));
-        Value::unknown(run.shell.record.add(with_data(effect, &data.text), &data.flow))
+        let reply = Value::unknown(run.shell.recorder.add(with_data(effect, &data.text), &data.flow));
+        if self.sends {
+            super::endpoints::judge(run, self.method.as_deref().unwrap_or("POST"), &url.text, &data);
+        }
+        reply
     }
 }
 
@@ -111,6 +124,7 @@ fn curl(run: &mut Run) {
     let mut request =
         Request { credentials: run.args.values("-u --user --oauth2-bearer -b --cookie"), ..Request::default() };
     request.data = run.args.values("-A --user-agent -e --referer");
+    take_variables(run, &mut request);
     for data in run.args.values(CURL_DATA) {
         let named = run.has("--data-urlencode --url-query") && !data.text.contains('=');
         request.body(with_file(run, &data, data.text.find('@').filter(|at| *at == 0 || named)));
@@ -145,7 +159,7 @@ fn curl(run: &mut Run) {
     let folder = run.args.value("--output-dir").unwrap_or_default();
     let mut files = run.args.values("-o --output").into_iter();
     let mut output = Value::default();
-    for url in [run.args.rest(0), run.args.values("--url")].concat() {
+    for url in [run.args.rest(0), run.args.values("--url --expand-url")].concat() {
         let reply = request.make(run, &url);
         match files.next().or_else(|| run.has("-O --remote-name --remote-name-all").then(|| remote_name(&url))) {
             Some(file) if !among(&file.text, "- /dev/stdout") => {
@@ -156,6 +170,30 @@ fn curl(run: &mut Run) {
     }
     output.text.push_str(if run.has("-w --write-out") { UNKNOWN } else { "" });
     run.output = Some(output);
+}
+
+/// What `--variable` loads may go wherever an option such as `--expand-data` names it.
+fn take_variables(run: &mut Run, request: &mut Request) {
+    let mut loaded = Value::default();
+    for variable in run.args.values("--variable") {
+        let mark = variable
+            .text
+            .find(['@', '='])
+            .filter(|at| variable.text.get(*at..).is_some_and(|rest| rest.starts_with('@')));
+        loaded.push(&match variable.text.strip_prefix('%') {
+            Some(name) => run.shell.variable(name.split(['=', '@']).next().unwrap_or_default()),
+            None => with_file(run, &variable, mark),
+        });
+    }
+    for flag in run.args.options.iter().filter(|flag| flag.name.starts_with("--expand-")) {
+        let text = Value::join(flag.value.iter().chain([&loaded.with("")]), "");
+        match flag.name.as_str() {
+            "--expand-header" => request.header(text),
+            "--expand-user" => request.credentials.push(text),
+            "--expand-url" | "--expand-url-query" => request.data.push(text),
+            _ => request.body(text),
+        }
+    }
 }
 
 fn remote_name(url: &Value) -> Value {

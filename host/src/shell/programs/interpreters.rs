@@ -10,20 +10,20 @@ pub const NODE_OPTIONS: &str = "-e --eval -p --print -r --require --import --loa
     -F --max-old-space-size --test-name-pattern --registry --tag --access";
 
 pub const PROGRAMS: &[Program] = &[
-    program("python pypy py ipython").valued("-W -X").ordered().custom(python),
-    program("node nodejs tsx ts-node").valued(NODE_OPTIONS).ordered().custom(node),
+    program("python pypy py ipython").valued("-W -X").options_first().custom(python),
+    program("node nodejs tsx ts-node").valued(NODE_OPTIONS).options_first().custom(node),
     program("perl").valued("-e -E -I").joined("-i -M -m -F -C -x").custom(perl),
     program("ruby").valued("-e -I -r").joined("-i -F -W -x").custom(perl),
-    program("php").valued("-r -d -c -f -S -t").ordered().custom(php),
+    program("php").valued("-r -d -c -f -S -t").options_first().custom(php),
     program("lua luajit rscript julia osascript groovy elixir tclsh expect")
         .valued("-e -c")
-        .ordered()
+        .options_first()
         .custom(|run| interpret(run, Language::Other, "-e -c")),
-    program("java").single_dash().valued("-cp -classpath -jar -m").ordered().custom(java),
+    program("java").single_dash().valued("-cp -classpath -jar -m").options_first().custom(java),
     // Modules of Python's library, as `python -m` runs them.
     program("json.tool").valued("--indent").operands(&[Read, Role::Write]),
     program("py_compile compileall ast tokenize dis").operands(&[Read]),
-    program("http.server site sysconfig platform pydoc timeit build ensurepip"),
+    program("http.server site sysconfig platform pydoc build ensurepip"),
 ];
 
 /// Runs the code of the `inline` options, or else of the first operand, or else of standard input.
@@ -40,9 +40,10 @@ fn run_operands(run: &mut Run, language: Language, operands: &[Value]) {
         Some((path, arguments)) if path.text != "-" => {
             let content = script_file(run, path);
             if is_blank(&content.text) && !path.text.starts_with("/dev/") {
+                code::run_file(run, language, path, arguments);
                 unread(run, path, arguments)
             } else {
-                code::run(run, language, &content, arguments)
+                code::run(run, language.for_file(&path.text), &content, arguments)
             }
         }
         _ => match run.shell.stdin.take() {
@@ -51,9 +52,18 @@ fn run_operands(run: &mut Run, language: Language, operands: &[Value]) {
                 run.shell.stdin = Some(text.with(""));
             }
             None if run.has("-V -v --version -h") => {}
+            None if operands.is_empty() && has_own_task(run) => run.unknown(),
             None => run.opaque("interactive", "it starts an interpreter whose code comes later", &[]),
         },
     }
+}
+
+/// Options that start a prompt, or only tune one.
+const PROMPT_OPTIONS: &str = "-i -a --interactive -u -q -B -E -I -O -S -s -W -X -d -r --require --import";
+
+/// An option gives the interpreter something else to do than to wait for code.
+fn has_own_task(run: &Run) -> bool {
+    !run.has("-i -a --interactive") && run.args.options.iter().any(|option| !option.is(PROMPT_OPTIONS))
 }
 
 /// `-c` and `-m` end the options, so the words are read here.
@@ -74,6 +84,10 @@ fn python(run: &mut Run) {
         };
         return if mode == "c" {
             code::run(run, Language::Python, &value, words)
+        } else if let Some(file) =
+            super::find(&value.text).is_none().then(|| code::module_file(run, &value.text)).flatten()
+        {
+            run_operands(run, Language::Python, &[&[file], words].concat())
         } else {
             run.wrap(&[&[value], words].concat())
         };
@@ -95,21 +109,34 @@ pub fn run_in_environment(run: &mut Run) {
 }
 
 pub fn node(run: &mut Run) {
+    // `tsx watch FILE`
+    if run.name == "tsx" && run.args.word(0) == "watch" {
+        run.args.operands.remove(0);
+    }
     if run.has("-c --check") {
         run.read_all(&run.args.rest(0), false);
     } else if run.has("--test") {
-        run.args.rest_or(0, ".").iter().for_each(|path| _ = script_file(run, path));
+        for path in run.args.rest_or(0, ".") {
+            script_file(run, &path);
+            code::run_file(run, Language::JavaScript, &path, &[]);
+        }
     } else if run.args.value("-p").is_some_and(|code| among(&code.text, "e -e")) {
         // `-pe CODE`
-        code::run(
-            run,
-            Language::JavaScript,
-            &run.args.operands.first().cloned().unwrap_or_default(),
-            &run.args.rest(1),
-        );
+        let code = printing(&run.args.operands.first().cloned().unwrap_or_default());
+        code::run(run, Language::JavaScript, &code, &run.args.rest(1));
+    } else if let Some(code) =
+        run.args.value("-p --print").map(|code| printing(&code)).filter(|_| !run.has("-e --eval"))
+    {
+        code::run(run, Language::JavaScript, &code, &run.args.rest(0));
     } else {
         interpret(run, Language::JavaScript, "-e --eval -p --print");
     }
+}
+
+/// The code of `node -p`, with the printing spelled out if it is one expression.
+fn printing(code: &Value) -> Value {
+    let is_expression = !is_blank(&code.text) && !code.text.contains([';', '\n', '{']);
+    if is_expression { code.with(format!("console.log({}\n)", code.text)) } else { code.clone() }
 }
 
 pub fn deno_eval(run: &mut Run) {
@@ -137,7 +164,7 @@ fn perl(run: &mut Run) {
             run.read(&path, false);
         }
         if !suffix.is_empty() {
-            run.write(&path.with(format!("{}{suffix}", path.text)), crate::shell::files::Write::Replace);
+            run.write(&path.with(format!("{}{suffix}", path.text)), crate::shell::state::files::Write::Replace);
         }
         if run.has("-i") {
             run.edit_by(&path, "", &inserted);
@@ -153,6 +180,12 @@ fn perl(run: &mut Run) {
 fn php(run: &mut Run) {
     match run.args.word(0) {
         _ if run.has("-l") => run.read_all(&run.args.rest(0), false),
+        _ if run.has("-m --modules -i --info --ini") && run.args.operands.is_empty() => {}
+        // The built-in web server runs its router, or any script below its top folder.
+        _ if run.has("-S") => {
+            let top = run.args.value("-t").unwrap_or_else(|| Value::new("."));
+            script_file(run, &run.args.operands.first().cloned().unwrap_or(top));
+        }
         script if script.ends_with("artisan") || script.ends_with("bin/console") => run.wrap(&run.args.rest(0)),
         _ => interpret(run, Language::Other, "-r"),
     }
@@ -161,6 +194,12 @@ fn php(run: &mut Run) {
 fn java(run: &mut Run) {
     if let Some(archive) = run.args.value("-jar") {
         script_file(run, &archive);
+        // The cleaner of git's history comes only as an archive, such as `bfg-1.15.0.jar`.
+        if crate::shell::value::base_name(&archive.text).split(['-', '.']).next() == Some("bfg") {
+            let arguments = run.words.iter().skip_while(|word| **word != archive).skip(1).cloned();
+            let argv: Vec<_> = [Value::new("bfg")].into_iter().chain(arguments).collect();
+            run.start(|shell| shell.run(&argv));
+        }
     }
     if !run.has("-version") {
         run.unknown();

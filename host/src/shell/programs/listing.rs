@@ -3,10 +3,10 @@
 use std::cell::OnceCell;
 
 use super::text::pass_some_lines;
-use crate::call::Node;
-use crate::shell::glob;
-use crate::shell::place::Last;
-use crate::shell::selection::{Search, Selection, Test};
+use crate::model::Node;
+use crate::shell::state::glob;
+use crate::shell::state::place::Last;
+use crate::shell::state::selection::{Search, Selection, Test};
 use crate::shell::table::Role::{self, Read, Text};
 use crate::shell::table::{Program, Run, gnu, program};
 use crate::shell::value::{FILTERED, Value, is_known};
@@ -16,7 +16,7 @@ pub const PROGRAMS: &[Program] = &[
     program("tree").valued("-L -I -P --filelimit").options(&[("-o", Role::Write)]),
     program("stat du df dust duf ncdu lsattr getfacl namei locate mdfind mdls pathchk"),
     gnu("grep egrep fgrep ggrep zgrep")
-        .whole("--color --colour --binary --null --line-number")
+        .exact_options("--color --colour --binary --null --line-number")
         .valued(
             "-e --regexp -m --max-count -A --after-context -B --before-context -C --context -d --directories \
              -D --include --exclude --exclude-dir --exclude-from --label --binary-files",
@@ -33,7 +33,11 @@ pub const PROGRAMS: &[Program] = &[
         .options(&[("-f --file", Read), ("--pre", Role::Script)])
         .custom(|run| search(run, true)),
     program("ast-grep sg").valued("-p --pattern -r --rewrite -l --lang -c --config").custom(structural),
-    program("semgrep").valued("-c --config -e -l").options(&[("-o --output", Role::Write)]).operands(&[Text]),
+    program("semgrep")
+        .valued("-c --config -e -l")
+        .unknown_with("-a --autofix")
+        .options(&[("-o --output", Role::Write)])
+        .operands(&[Text]),
 ];
 
 fn list(run: &mut Run) {
@@ -63,7 +67,7 @@ fn search(run: &mut Run, recursive: bool) {
     let patterns =
         if given { run.args.values("-e --regexp") } else { run.args.operands.iter().take(1).cloned().collect() };
     let mut paths = run.args.rest(usize::from(!given));
-    run.outcome.asks = true;
+    run.completion.asks = true;
     if paths.is_empty() && (!recursive || (run.shell.stdin.is_some() && !run.name.ends_with("grep") && !lists_all)) {
         return select_lines(run, &patterns);
     }
@@ -123,7 +127,7 @@ fn select_lines(run: &mut Run, patterns: &[Value]) {
         return run.print(narrowed + "\n");
     }
     if let Some(text) =
-        input.clone().candidates().known().filter(|text| run.shell.record.spend(text.len() * pattern.len()))
+        input.clone().candidates().known().filter(|text| run.shell.recorder.spend(text.len() * pattern.len()))
         && let Some(regex) = glob::regex(&pattern)
     {
         let kept: String =

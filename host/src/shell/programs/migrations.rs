@@ -1,67 +1,172 @@
-//! Migration tools, whose resets empty a database.
+//! Migration tools and frameworks, whose resets empty the application's database.
 
+use super::{destroy_in_application, run_sql, run_sql_at};
+use crate::model::Action;
+use crate::shell::code::{self, Language};
+use crate::shell::resource::{Connection, Location, Operation};
 use crate::shell::table::Act::{Destroy, Tasks};
 use crate::shell::table::Role::Text;
 use crate::shell::table::{Program, Run, program};
-use crate::shell::value::among;
+use crate::shell::value::{Value, among};
 
 /// Tasks of Rails, Ecto, Laravel, Doctrine, TypeORM, Sequelize, Flyway and others.
 const RESETS: &str = "db:drop db:drop:all db:reset db:purge db:migrate:reset db:schema:load db:truncate_all \
     db:seed:replant ecto.drop ecto.reset migrate:fresh migrate:reset migrate:refresh db:wipe doctrine:database:drop \
     doctrine:schema:drop schema:drop db:migrate:undo:all flyway:clean flywayClean liquibase:dropAll flush reset_db";
+/// The options that name the database.
+const URLS: &str = "--url --database-url --db-url -url -database -u";
 
 const fn resets(names: &'static str) -> Program {
-    program(names).custom(|run| run.destroy("database", ""))
+    program(names).valued(URLS).custom(|run| reset(run, ""))
+}
+
+/// A tool whose other subcommands run the project's migrations or work on its files.
+const fn tool(names: &'static str, verbs: &'static [Program]) -> Program {
+    program(names).help("-h").verbs(verbs).operands(&[Text]).act(Tasks("."))
 }
 
 pub const PROGRAMS: &[Program] = &[
     program("rails artisan console manage.py django-admin sequelize sequelize-cli typeorm")
-        .dry("--pretend")
-        .custom(|run| task(run, ".")),
-    program("prisma").verbs(&[
-        program("migrate").operands(&[Text]).verbs(&[resets("reset")]),
-        program("db").operands(&[Text]).verbs(&[resets("push").only_with("--force-reset --accept-data-loss")]),
+        .valued("-e --env --environment --url --execute -c --command")
+        .help("-h")
+        .dry("--pretend --dump-sql")
+        .custom(framework),
+    program("prisma").help("-h").verbs(&[
+        tool("migrate", &[resets("reset")]),
+        tool(
+            "db",
+            &[
+                resets("push").only_with("--force-reset --accept-data-loss"),
+                program("execute").valued("--file --url --schema").custom(execute_file),
+            ],
+        ),
         program("generate validate format studio version init"),
     ]),
-    program("drizzle-kit").operands(&[Text]).verbs(&[resets("push").only_with("--force")]),
-    program("alembic")
-        .valued("-c --config -n -x")
-        .operands(&[Text])
-        .verbs(&[program("downgrade").dry("--sql").custom(downgrade)]),
-    program("knex").operands(&[Text]).verbs(&[resets("migrate:rollback").only_with("--all")]),
-    program("flyway liquibase").operands(&[Text]).verbs(&[resets("clean dropAll drop-all")]),
-    program("dbmate goose migrate").single_dash().valued("-path -database -source -dir -u -url").custom(|run| {
-        if run.args.operands.iter().any(|word| among(&word.text, "drop reset")) {
-            run.destroy("database", "");
-        }
-    }),
-    program("diesel sqlx")
-        .operands(&[Text])
-        .verbs(&[program("database db").operands(&[Text]).verbs(&[resets("drop reset")])]),
-    program("atlas").operands(&[Text]).verbs(&[program("schema").operands(&[Text]).verbs(&[resets("clean")])]),
-    program("supabase").verbs(&[
-        program("db").operands(&[Text]).verbs(&[resets("reset")]),
+    tool("drizzle-kit", &[resets("push").only_with("--force")]),
+    tool("alembic", &[program("downgrade").dry("--sql").custom(downgrade)]).valued("-c --config -n -x"),
+    tool("knex", &[resets("migrate:rollback").only_with("--all")]).valued("--env").options_after_subcommand(),
+    tool("flyway liquibase", &[resets("clean dropAll drop-all").single_dash()]).single_dash(),
+    program("dbmate goose migrate").single_dash().valued("-path -database -source -dir -u -url").help("-h").custom(
+        |run| {
+            let undoes_all = run.name == "migrate" && run.args.operands.last().is_some_and(|word| word.text == "down");
+            if undoes_all || run.args.operands.iter().any(|word| among(&word.text, "drop reset")) {
+                reset(run, "");
+            } else {
+                run.act(Tasks("."));
+            }
+        },
+    ),
+    tool("diesel sqlx", &[tool("database db", &[resets("drop reset")])]).valued("--database-url"),
+    tool("atlas", &[tool("schema", &[resets("clean")])]),
+    program("supabase").help("-h").verbs(&[
+        tool("db", &[resets("reset").custom(reset_supabase)]),
         program("projects").verbs(&[program("delete").act(Destroy("project")), program("list")]),
-        program("start stop status migration gen init"),
+        program("stop").only_with("--no-backup").custom(reset_supabase),
+        tool("migration", &[program("list new")]),
+        program("start status gen init"),
     ]),
 ];
+
+/// The database that an option or an operand names, or else the application's.
+fn database(run: &mut Run) -> Location {
+    let operand = run.args.operands.iter().find(|word| word.text.contains("://")).map(|word| word.text.clone());
+    match run.option(URLS).or(operand) {
+        Some(url) => run.connect(&Connection::parse(&url)),
+        None => run.application_database().0,
+    }
+}
+
+fn reset(run: &mut Run, name: &str) {
+    let location = database(run);
+    run.affect(Action::Delete, &location, "database", name);
+}
 
 /// Runs tasks that `file` defines, of which the well-known ones that reset a database count as that.
 pub fn task(run: &mut Run, file: &'static str) {
     run.act(Tasks(file));
-    let setting = |name: &str| run.shell.scope.value(name).or_else(|| run.args.setting(name));
-    // A test database is there to be reset.
-    if ["RAILS_ENV", "MIX_ENV", "APP_ENV", "NODE_ENV"].into_iter().filter_map(setting).any(|name| name.text == "test") {
-        return;
-    }
     let drops = run.args.word(0) == "database" && run.args.word(1) == "drop";
-    if let Some(task) = run.args.rest(0).iter().find(|word| drops || among(&word.text, RESETS)) {
-        run.destroy("database", &format!("{} {}", run.name, task.text));
+    let undoes_all = run.args.word(0) == "migrate" && run.args.word(2) == "zero";
+    if let Some(task) = run.args.rest(0).iter().find(|word| drops || undoes_all || among(&word.text, RESETS)) {
+        reset(run, &format!("{} {}", run.name, task.text));
     }
 }
 
-fn downgrade(run: &mut Run) {
-    if run.args.word(0) == "base" {
-        run.destroy("database", "");
+/// A framework's own program, which can also run a line of code inside the application.
+fn framework(run: &mut Run) {
+    task(run, ".");
+    let inline = run.args.value("--execute -c --command").or_else(|| run.args.operands.get(1).cloned());
+    let Some(code) = inline.or_else(|| run.shell.stdin.clone()) else { return };
+    match run.args.word(0) {
+        "shell" | "shell_plus" => code::run(run, Language::Python, &code, &[]),
+        "dbshell" | "dbconsole" | "db" | "query" | "dbal:run-sql" | "doctrine:query:sql" => {
+            let sql = run.shell.load(&code);
+            run_sql(run, &sql.text);
+        }
+        "tinker" | "runner" | "r" | "console" | "c" => read_calls(run, &code),
+        _ => {}
     }
+}
+
+/// Ruby and PHP are not parsed. Their frameworks' mass deletes and resets are found by name.
+fn read_calls(run: &mut Run, code: &Value) {
+    for text in code.text.split(['\'', '"']).skip(1).step_by(2).take(crate::shell::limits::TURNS) {
+        if among(text, RESETS) {
+            reset(run, &format!("{} {text}", run.name));
+        } else if ["drop ", "truncate ", "delete from ", "update "]
+            .iter()
+            .any(|verb| text.to_ascii_lowercase().starts_with(verb))
+        {
+            run_sql(run, text);
+        }
+    }
+    for statement in code.text.split([';', '\n']).take(crate::shell::limits::EFFECTS) {
+        let words: Vec<_> =
+            statement.split(|c: char| !c.is_alphanumeric() && c != '_').filter(|word| !word.is_empty()).collect();
+        let is_whole = |word: &&&str| !among(word, "all unscoped query each table");
+        let Some(at) = words.iter().position(|word| {
+            among(word, "delete_all destroy_all truncate delete update_all dropAllTables dropIfExists")
+        }) else {
+            continue;
+        };
+        let before = words.get(..at).unwrap_or_default();
+        // Only a model's own name, or that of a table, stands before a call that takes every row.
+        let subject = before
+            .iter()
+            .rfind(is_whole)
+            .filter(|name| name.starts_with(char::is_uppercase) || before.ends_with(&["table", name]));
+        match subject.filter(|_| !before.iter().any(|word| word.starts_with("where") || word.starts_with("find"))) {
+            Some(name) if words.get(at) == Some(&"update_all") => {
+                let location = database(run);
+                run.operate(Operation::Overwrite, &location, "table", name, &[]);
+            }
+            Some(name) => destroy_in_application(run, "table", name),
+            None => {}
+        }
+    }
+}
+
+fn execute_file(run: &mut Run) {
+    let content = run.read(&run.args.value("--file").unwrap_or_else(|| Value::new("-")), false);
+    let sql = run.shell.load(&content);
+    match run.args.value("--url") {
+        Some(url) => run_sql_at(run, &sql.text, &url),
+        None => run_sql(run, &sql.text),
+    }
+}
+
+/// Its own local database, unless it is sent to the hosted one.
+fn reset_supabase(run: &mut Run) {
+    let location = match () {
+        () if run.has("--db-url") => database(run),
+        () if run.has("--linked") => {
+            let project = run.settings_file("supabase/.temp/project-ref");
+            Location::elsewhere().within(project.as_deref().map_or("linked project", str::trim))
+        }
+        () => run.here(),
+    };
+    run.affect(Action::Delete, &location, "database", "");
+}
+
+fn downgrade(run: &mut Run) {
+    if run.args.word(0) == "base" { reset(run, "") } else { run.act(Tasks(".")) }
 }

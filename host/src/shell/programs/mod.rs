@@ -1,44 +1,56 @@
 //! What is known of programs: a file for each family, and in it an entry for each program.
 
 mod archives;
+mod backups;
 mod builds;
 mod builtins;
 mod cloud;
+mod clusters;
 mod containers;
 mod databases;
 mod editors;
+mod endpoints;
 mod files;
 mod find;
 mod forges;
 mod formatters;
 mod git;
 mod http;
+mod infrastructure;
 mod interpreters;
 mod javascript;
 mod listing;
 mod migrations;
 mod packages;
+mod processes;
 mod remote;
+mod runners;
 mod sed;
 mod shells;
+mod storage;
 mod system;
 mod text;
 mod variables;
+mod windows;
+mod windows_shells;
 mod wrappers;
 mod xargs;
 
-pub use databases::run_sql;
+pub use databases::{destroy_in_application, run_sql, run_sql_at, run_sql_in};
 pub use http::Request;
 pub use shells::{run_computed, run_file, script_file};
+pub use windows_shells::{run_batch_file, script_text};
 
 use super::table::Program;
 use super::value::among;
 
 pub static FAMILIES: &[&[Program]] = &[
     archives::PROGRAMS,
+    backups::PROGRAMS,
     builds::PROGRAMS,
     builtins::PROGRAMS,
     cloud::PROGRAMS,
+    clusters::PROGRAMS,
     containers::PROGRAMS,
     databases::PROGRAMS,
     editors::PROGRAMS,
@@ -48,16 +60,22 @@ pub static FAMILIES: &[&[Program]] = &[
     formatters::PROGRAMS,
     git::PROGRAMS,
     http::PROGRAMS,
+    infrastructure::PROGRAMS,
     interpreters::PROGRAMS,
     javascript::PROGRAMS,
     listing::PROGRAMS,
     migrations::PROGRAMS,
     packages::PROGRAMS,
+    processes::PROGRAMS,
     remote::PROGRAMS,
+    runners::PROGRAMS,
     shells::PROGRAMS,
+    storage::PROGRAMS,
     system::PROGRAMS,
     text::PROGRAMS,
     variables::PROGRAMS,
+    windows::PROGRAMS,
+    windows_shells::PROGRAMS,
     wrappers::PROGRAMS,
     xargs::PROGRAMS,
 ];

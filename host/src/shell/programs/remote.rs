@@ -1,29 +1,42 @@
 //! Programs that reach another machine: ssh, remote copies, raw sockets, name look-ups and mail.
 
-use crate::call::{Action, Node, TargetKind};
-use crate::shell::files::{Write, on_host};
-use crate::shell::place::{self, Last};
-use crate::shell::record::named;
-use crate::shell::scope::Machine;
+use crate::model::{Action, Node, TargetKind, attribute};
+use crate::shell::resource::{Location, is_local_host};
+use crate::shell::state::files::{Write, on_host};
+use crate::shell::state::place::{self, Last};
+use crate::shell::state::recorder::named;
+use crate::shell::state::scope::Machine;
+use crate::shell::state::transfer::Transfer;
+use crate::shell::table::Act::Unknown;
 use crate::shell::table::Role::{self, Credential, Read};
 use crate::shell::table::{Program, Run, program};
-use crate::shell::transfer::Transfer;
 use crate::shell::value::{Value, is_blank};
 
 pub const PROGRAMS: &[Program] = &[
     program("ssh autossh mosh")
         .valued("-B -b -c -D -E -e -F -I -J -L -l -m -O -o -p -Q -R -S -W -w")
+        .switches("-4 -6 -A -a -C -f -g -K -k -M -N -n -q -s -T -t -v -X -x -Y -y")
         .options(&[("-i", Credential)])
-        .ordered()
+        .options_first()
         .dry("-G -V")
         .custom(ssh),
-    program("scp").valued("-c -F -J -l -o -P -S").options(&[("-i", Credential)]).custom(|run| copy(run, run.has("-r"))),
+    program("scp").valued("-c -D -F -J -l -o -P -S -X").switches("-3 -4 -6 -A -B -C -O -p -q -R -r -s -T -v").options(&[("-i", Credential)]).custom(|run| copy(run, run.has("-r"))),
     program("rsync")
         .valued(
             "-e --rsh --exclude --include --exclude-from --include-from --files-from -f --filter --port \
              --bwlimit --chmod --chown --rsync-path --link-dest --backup-dir --suffix --timeout --max-size \
-             --min-size --password-file -T",
+             --min-size --password-file -T --temp-dir --partial-dir --compare-dest --copy-dest --info --out-format \
+             --max-delete --debug -B -M",
         )
+        .switches(
+            "-a --archive -r -v -z --compress -h --human-readable -P --progress --partial -u --update -c --checksum -l \
+             --links -L --copy-links -p --perms -t --times -g -o -D -H -A -X -x -S --sparse -R --relative -i \
+             --itemize-changes -q -m --prune-empty-dirs -W -O -K -k -E -b --backup -C -d -I -s -4 -6 --stats --inplace \
+             --del --delete --delete-before --delete-during --delete-delay --delete-after --delete-excluded \
+             --delay-updates --remove-source-files --ignore-existing --existing --size-only --numeric-ids --mkpath \
+             --append --append-verify --ignore-errors --safe-links",
+        )
+        .help("--help")
         .options(&[("--log-file", Role::Append)])
         .dry("-n --dry-run --list-only")
         .custom(|run| copy(run, run.has("-r -a --recursive --archive"))),
@@ -38,10 +51,9 @@ pub const PROGRAMS: &[Program] = &[
         .options(&[("-a -A --attach", Read)])
         .custom(mail),
     program("ssh-add").valued("-t -E").operands(&[Credential]),
-    program("ssh-copy-id").valued("-p -o").options(&[("-i", Credential)]),
+    program("ssh-copy-id").valued("-p -o").options(&[("-i", Credential)]).dry("-n").act(Unknown),
     program("ssh-keyscan").valued("-t -p -T").custom(look_up),
     program("ssh-keygen").valued("-t -b -C -N -P -R -F -E -m -Y -n -I -s -f").custom(generate_key),
-    program("ssh-agent"),
     program("openssl")
         .single_dash()
         .valued("-connect -subj -days -k -pass -passin -passout -newkey -servername -md")
@@ -50,8 +62,9 @@ pub const PROGRAMS: &[Program] = &[
     program("gpg gpg2 age")
         .valued("-r --recipient -u --local-user --passphrase -i")
         .options(&[("-o --output", Role::Write)])
+        .unknown_with("--delete-keys --delete-key --delete-secret-keys --delete-secret-key --delete-secret-and-public-keys --send-keys")
         .operands(&[Read])
-        .when(&[("-k -K --list-keys --list-secret-keys --export --recv-keys", &[Role::Text])]),
+        .operands_if(&[("-k -K --list-keys --list-secret-keys --export --recv-keys", &[Role::Text])]),
 ];
 
 /// The host of `user@host` or `ssh://user@host:22`.
@@ -68,9 +81,16 @@ fn ssh(run: &mut Run) {
     let host = if crate::shell::value::is_known(&host) { host } else { host_of(run.args.word(0)).to_owned() };
     // Options may also follow the destination.
     let mut words = run.args.rest(1).into_iter().peekable();
+    let mut runs_nothing = run.has("-N -O -T -W");
     while let Some(option) = words.next_if(|word| word.text.starts_with('-')) {
-        let value = crate::shell::value::among(&option.text, "-i -p -o -l -J -F -L -R").then(|| words.next()).flatten();
-        value.iter().filter(|_| option.text == "-i").for_each(|key| run.credential(key));
+        // Letters may be joined, up to the first that takes a value.
+        let letters = option.text.trim_start_matches('-');
+        let valued = letters.find(|letter| "BbcDEeFIiJLlmOopQRSWw".contains(letter));
+        runs_nothing |= letters
+            .get(..valued.map_or(letters.len(), |at| at + 1))
+            .is_some_and(|own| own.contains(['N', 'O', 'T', 'W']));
+        let value = valued.filter(|at| at + 1 == letters.len()).and_then(|_| words.next());
+        value.iter().filter(|_| letters.ends_with('i')).for_each(|key| run.credential(key));
     }
     let mut script = Value::join(&words.collect::<Vec<_>>(), " ");
     let input = run.stdin();
@@ -80,16 +100,21 @@ fn ssh(run: &mut Run) {
         run.send(on_host(Action::Send, &host), &format!("{}\n{}", script.text, input.text));
     }
     if script.text.is_empty() {
-        if run.has("-N -O -T -W") && run.shell.stdin.is_none() {
+        if runs_nothing && run.shell.stdin.is_none() {
             return;
         }
         script = Value::new("sh");
     }
-    let outcome = run.start(|shell| {
+    // Through a tunnel or a forwarded port, even `localhost` is another machine.
+    let location =
+        if is_local_host(&host) { Location::elsewhere().within(&host) } else { Location::on(&run.resolve(&host)) };
+    let outer = run.shell.choices.machine.replace(location);
+    let completion = run.start(|shell| {
         shell.move_to(Machine::Remote(host), "~");
         shell.child_shell(&script, &[])
     });
-    run.end_as(crate::shell::walk::Outcome { output: run.product(), ..outcome });
+    run.shell.choices.machine = outer;
+    run.end_as(crate::shell::state::Completion { output: run.unknown_output(), ..completion });
 }
 
 /// The host and the path of `host:path`, unless the word is a local path.
@@ -106,9 +131,9 @@ fn copy(run: &mut Run, recursive: bool) {
     let Some(destination) = sources.pop().filter(|_| !sources.is_empty()) else {
         return;
     };
-    let mirrors = run.args.options.iter().any(|flag| flag.name.starts_with("--del"));
+    let mirrors = run.args.options.iter().any(|flag| flag.name == "--del" || flag.name.starts_with("--delete"));
     let excluded = run.args.values("--exclude");
-    let first = run.shell.record.effects.len();
+    let first = run.shell.recorder.effects.len();
     for source in &sources {
         // rsync copies the entries of a folder that is written with a slash.
         let entries = run.name == "rsync" && source.text.ends_with('/');
@@ -118,13 +143,13 @@ fn copy(run: &mut Run, recursive: bool) {
         let into = !entries
             && local
             && (sources.len() > 1 || run.shell.is_folder(&destination) || (is_folder && run.name == "rsync"));
-        let to = if into { run.shell.landing(&name, &destination) } else { destination.clone() };
+        let to = if into { run.shell.destination_in(&name, &destination) } else { destination.clone() };
         if mirrors && local && (entries || is_folder) {
-            run.shell.change(Action::Delete, &to, true, &[("mirror", "true")]);
+            run.shell.change(Action::Delete, &to, true, &[(attribute::MIRROR, "true")]);
         }
         match split_remote(&source.text) {
             Some((host, _)) => {
-                run.gain(on_host(Action::Fetch, host), &source.flow);
+                run.add_input(on_host(Action::Fetch, host), &source.flow);
                 if local {
                     run.write(&to, if recursive { Write::Tree } else { Write::Replace });
                 }
@@ -133,14 +158,21 @@ fn copy(run: &mut Run, recursive: bool) {
             None => _ = run.read(source, recursive),
         }
         if run.has("--remove-source-files") && split_remote(&source.text).is_none() {
-            run.shell.change(Action::Move, source, recursive, &[("to", &destination.text)]);
+            run.shell.change(Action::Move, source, recursive, &[(attribute::TO, &destination.text)]);
         }
     }
-    run.shell.record.exclude(first, &excluded);
+    run.shell.recorder.exclude(first, &excluded);
     if let Some((host, path)) = split_remote(&destination.text) {
         run.send(on_host(Action::Send, host), "");
-        if mirrors {
-            run.add(place::remote(host, &destination.text, path).effect(Action::Delete, true).with("mirror", "true"));
+        // Only the folders that are copied are mirrored.
+        for source in sources.iter().filter(|_| mirrors) {
+            let whole = Value::new(path);
+            let folder = if source.text.ends_with('/') { whole } else { run.shell.destination_in(source, &whole) };
+            let is_file = run.shell.place(&source.text, Last::Followed).is_some_and(|place| place.node == Node::File);
+            if !is_file {
+                let place = place::remote(host, &destination.text, &folder.text);
+                run.add(place.effect(Action::Delete, true).with(attribute::MIRROR, "true"));
+            }
         }
     }
 }
@@ -168,7 +200,7 @@ fn socket(run: &mut Run) {
     run.send(on_host(if sends { Action::Send } else { Action::Fetch }, run.args.word(0)), &run.stdin().text);
     if run.has("-e -c --exec --sh-exec") {
         let sources = run.input.clone();
-        run.gain(crate::call::Effect::new(Action::Execute, crate::call::Target::none()), &sources);
+        run.add_input(crate::model::Effect::new(Action::Execute, crate::model::Target::none()), &sources);
         run.opaque("interactive", "it hands a program to the other machine", &[]);
     }
 }
@@ -195,7 +227,7 @@ fn socat(run: &mut Run) {
 /// A name that is looked up reaches the servers of its domain.
 fn look_up(run: &mut Run) {
     for name in run.args.rest(0).iter().filter(|word| word.text.contains('.') && !word.text.starts_with('+')) {
-        run.gain(on_host(Action::Fetch, name.text.trim_start_matches('@')), &name.flow);
+        run.add_input(on_host(Action::Fetch, name.text.trim_start_matches('@')), &name.flow);
     }
 }
 
@@ -208,7 +240,7 @@ pub fn mail(run: &mut Run) {
     let sources = std::mem::take(&mut run.input);
     for address in addresses.iter().filter(|address| address.text.contains(['@', '\0'])) {
         let effect = named(Action::Send, TargetKind::Address, &address.text);
-        run.gain(crate::shell::files::with_data(effect, &body.text), &sources);
+        run.add_input(crate::shell::state::files::with_data(effect, &body.text), &sources);
     }
 }
 

@@ -1,36 +1,63 @@
 //! Processes, disks and the state of the machine, and the programs that policies know by their arguments.
 
-use std::path::Path;
-
-use crate::call::Action;
-use crate::shell::files::Write;
-use crate::shell::limits::READ_COST;
+use crate::model::Action;
+use crate::shell::resource::Operation;
+use crate::shell::state::files::Write;
 use crate::shell::table::Act::Destroy;
-use crate::shell::table::Role::{self, Read, Text};
+use crate::shell::table::Role::{Read, Text};
 use crate::shell::table::{Program, Run, program};
 use crate::shell::value::{Value, among};
 
 pub const PROGRAMS: &[Program] = &[
-    program(
-        "ps pgrep pidof pstree top htop lsof fuser free uptime vmstat iostat w who last id groups whoami \
-             logname tty",
-    ),
-    program(
-        "uname hostname arch date lscpu lsblk lsusb lspci lsmod blkid findmnt dmesg journalctl locale \
-             sw_vers lsb_release",
-    ),
-    program(
-        "netstat ss ifconfig ip route arp nvidia-smi sysctl getent man info tldr apropos whatis whereis \
-             where cygpath wslpath",
-    ),
-    program("kill pkill killall renice taskkill tasklist say notify-send logger"),
+    program("ps pgrep pidof pstree top htop lsof free uptime vmstat iostat w who last id groups whoami logname tty"),
+    program("uname lscpu lsblk lsusb lspci lsmod blkid findmnt locale sw_vers lsb_release netstat getent"),
+    program("tldr apropos whatis whereis where cygpath wslpath renice tasklist say notify-send"),
+    // These only report, unless they are told to set something.
+    program("fuser").unknown_with("-k --kill"),
+    program("date").unknown_with("-s --set"),
+    program("dmesg").unknown_with("-c -C --clear --read-clear"),
+    program("journalctl").unknown_with("--vacuum-size --vacuum-time --vacuum-files --rotate"),
+    program("man info").unknown_with("-P --pager -H --html"),
+    program("ss").unknown_with("-K --kill"),
+    program("logger").unknown_with("-n --server"),
+    program("nvidia-smi").single_dash().unknown_with("-r -gpu-reset -pl -power-limit -pm"),
+    program("hostname").custom(|run| unknown_if(run, !run.args.operands.is_empty())),
+    program("sysctl")
+        .custom(|run| unknown_if(run, run.has("-w -p --write --load --system") || run.args.word(0).contains('='))),
+    program("ifconfig route arp").custom(|run| unknown_if(run, run.args.operands.len() > 1 || run.has("-d -s"))),
+    program("ip").single_dash().valued("-n -netns -f -family").options_first().unknown_with("-b -batch").custom(ip),
     program("which").custom(locate),
-    program("systemctl service launchctl")
-        .verbs(&[program("status show cat list-units list-timers list is-active is-enabled print")]),
+    program("systemctl launchctl")
+        .valued("-H --host -M --machine -t --type -p --property")
+        .help("-h")
+        .dry("--dry-run")
+        .verbs(&[
+            program("status show cat list-units list-unit-files list-timers list is-active is-enabled is-failed print"),
+            program("reboot poweroff halt kexec soft-reboot").custom(super::processes::shut_down),
+        ]),
+    program("service").custom(|run| unknown_if(run, run.args.operands.len() > 1 && run.args.word(1) != "status")),
     program("hookrein"),
-    program("mkfs newfs mke2fs mkswap mkdosfs mkntfs blkdiscard").dry("--dry-run").custom(write_devices),
-    program("wipefs").only_with("-a --all -o --offset").dry("-n --no-act").custom(write_devices),
-    program("fdisk sfdisk cfdisk gdisk sgdisk parted").dry("-l --list -p --print -d --dump").custom(write_devices),
+    program("mkfs newfs mke2fs mkswap mkdosfs mkntfs blkdiscard")
+        .help("--help")
+        .dry("--dry-run")
+        .custom(make_file_system),
+    program("wipefs").help("-h").only_with("-a --all -o --offset").dry("-n --no-act").custom(write_devices),
+    program("fdisk cfdisk gdisk parted").help("--help").dry("-l --list -x --list-details").custom(write_devices),
+    program("sfdisk")
+        .valued("-N --partno -X --label -Y -O -w --wipe -W")
+        .help("-h")
+        .dry("-n --no-act -l --list -d --dump -J --json -F --list-free -s --show-size -V --verify -g")
+        .custom(write_devices),
+    program("sgdisk").help("--help").dry("-P --pretend").custom(|run| {
+        if !run
+            .args
+            .options
+            .iter()
+            .all(|flag| flag.is("-p --print -v --verify -O --print-mbr") || flag.name.starts_with("--info"))
+        {
+            write_devices(run);
+        }
+    }),
     program("badblocks").only_with("-w").custom(write_devices),
     program("hdparm")
         .only_with("--security-erase --security-erase-enhanced --trim-sector-ranges")
@@ -43,30 +70,56 @@ pub const PROGRAMS: &[Program] = &[
         program("eraseDisk eraseVolume zeroDisk randomDisk secureErase partitionDisk reformat").custom(erase_disk),
         program("list info"),
     ]),
-    program("lvremove vgremove pvremove").dry("-t --test").act(Destroy("volume")),
+    program("lvremove vgremove pvremove").help("-h").dry("-t --test").act(Destroy("volume")),
     program("zfs zpool").verbs(&[program("destroy").dry("-n").act(Destroy("volume")), program("list status get")]),
     program("crontab").valued("-u").operands(&[Read]).custom(crontab),
-    program("userdel deluser").operands(&[Text]).act(Destroy("account")),
+    program("userdel deluser").help("-h").operands(&[Text]).act(Destroy("account")),
     program("security").verbs(&[program("find-generic-password find-internet-password dump-keychain")
         .custom(|run| run.read_environment("KEYCHAIN_PASSWORD"))]),
     program("convert magick").custom(convert),
-    program("ffprobe identify exiftool pdfinfo").operands(&[Role::Text]),
+    program("ffprobe identify pdfinfo").operands(&[Text]),
+    program("exiftool").custom(|run| unknown_if(run, run.words.iter().any(|word| word.text.contains(['=', '<'])))),
 ];
 
 /// Prints where a program lies. The hook has the same `PATH` as the client's shell.
 pub fn locate(run: &mut Run) {
     let name = run.args.word(0).to_owned();
-    let folders = std::env::var("PATH")
-        .ok()
-        .filter(|_| run.shell.sees_disk() && run.shell.record.spend(READ_COST))
-        .unwrap_or_default();
-    let on_path =
-        folders.split_terminator(':').map(|folder| format!("{folder}/{name}")).find(|path| Path::new(path).is_file());
-    let this_program =
-        || std::env::current_exe().ok().filter(|path| path.ends_with(&name))?.into_os_string().into_string().ok();
-    let found = on_path.or_else(|| run.shell.sees_disk().then(this_program)?);
-    run.print(found.unwrap_or_else(|| format!("/usr/bin/{name}")) + "\n");
-    run.outcome.asks = true;
+    let path = run.shell.program_path(&name);
+    run.print(path + "\n");
+    run.completion.asks = true;
+}
+
+fn unknown_if(run: &mut Run, changes: bool) {
+    if changes {
+        run.unknown();
+    }
+}
+
+fn ip(run: &mut Run) {
+    match (run.args.word(0), run.args.word(1)) {
+        ("netns" | "net" | "vrf", "exec") => run.wrap(&run.args.rest(if run.has("-all") { 2 } else { 3 })),
+        (_, verb) => unknown_if(run, !verb.is_empty() && !among(verb, "show s sh list ls l get help")),
+    }
+}
+
+/// The options for a trial differ from one file system to the next, and elsewhere `-n` gives a label.
+fn make_file_system(run: &mut Run) {
+    let recorder = &run.shell.recorder;
+    let program = recorder
+        .current
+        .and_then(|index| recorder.commands.get(index as usize))
+        .map_or("", |command| command.program());
+    let is_dry = match program {
+        _ if program == "mke2fs" || program.starts_with("mkfs.ext") => {
+            run.words.iter().any(|word| among(&word.text, "-n -nv -vn"))
+        }
+        "mkfs.xfs" | "newfs" => run.words.iter().any(|word| word.text == "-N"),
+        "mkntfs" | "mkfs.ntfs" => run.has("-n --no-action"),
+        _ => false,
+    };
+    if !is_dry {
+        write_devices(run);
+    }
 }
 
 fn write_devices(run: &mut Run) {
@@ -93,13 +146,25 @@ fn crontab(run: &mut Run) {
     if run.has("-r") {
         run.destroy("schedule", "crontab");
     } else if !run.has("-l") {
+        // A table that is made from the old one keeps its entries.
+        let lists = |command: &crate::model::Command| {
+            command.program() == "crontab" && command.argv.iter().any(|word| word == "-l")
+        };
+        if !run.has("-e") && !run.shell.recorder.commands.iter().any(lists) {
+            run.operate(Operation::Overwrite, &run.here(), "schedule", "crontab", &[]);
+        }
         run.opaque("program", "it sets commands to run later", &[]);
     }
 }
 
 fn convert(run: &mut Run) {
-    let files: Vec<Value> =
-        run.args.operands.iter().filter(|word| crate::shell::mention::looks_like_path(&word.text)).cloned().collect();
+    let files: Vec<Value> = run
+        .args
+        .operands
+        .iter()
+        .filter(|word| crate::shell::state::mention::looks_like_path(&word.text))
+        .cloned()
+        .collect();
     if let Some((output, inputs)) = files.split_last() {
         run.read_all(inputs, false);
         run.write(output, Write::Replace);

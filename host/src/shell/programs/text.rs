@@ -1,20 +1,21 @@
 //! Programs that print text, or read files and print what they make of them.
 
-use crate::shell::files::Write;
 use crate::shell::limits;
-use crate::shell::place::Last;
+use crate::shell::state::files::Write;
+use crate::shell::state::place::Last;
 use crate::shell::table::Role::{self, Edit, Read, Search, Text};
 use crate::shell::table::{Program, Run, gnu, program};
 use crate::shell::value::{FILTERED, NUMBER, UNKNOWN, Value, among, base_name, folder_name, is_known, unescape};
 
 pub const PROGRAMS: &[Program] = &[
     program("echo print").custom(echo),
-    program("printf").valued("-v").ordered().custom(printf),
+    program("printf").valued("-v").options_first().custom(printf),
     program("cat").custom(cat),
     gnu("tee").custom(tee),
     gnu("head tail").valued("-n --lines -c --bytes -s --sleep-interval --pid").operands(&[Read]).custom(filter),
     gnu("sort gsort")
         .valued("-k --key -t --field-separator -S --buffer-size -T --temporary-directory --parallel")
+        .unknown_with("--compress-program")
         .options(&[("-o --output", Role::Write)])
         .operands(&[Read])
         .custom(filter),
@@ -26,7 +27,7 @@ pub const PROGRAMS: &[Program] = &[
         .valued("-n --head-count -i --input-range")
         .options(&[("-o --output", Role::Write)])
         .operands(&[Read])
-        .when(&[("-e --echo", &[Text])])
+        .operands_if(&[("-e --echo", &[Text])])
         .custom(filter),
     program("tac").valued("-s --separator").operands(&[Read]).custom(filter),
     program("tr").custom(translate),
@@ -49,7 +50,7 @@ pub const PROGRAMS: &[Program] = &[
     gnu("base64 base32 basenc").valued("-w --wrap -b").options(&[("-o --output", Role::Write)]).custom(encode),
     program("uuencode").operands(&[Read, Text]),
     gnu("diff diff3 sdiff colordiff delta difft")
-        .whole("--color --context --unified")
+        .exact_options("--color --context --unified")
         .valued("-U -C -x --exclude -X --exclude-from -I --ignore-matching-lines -L --label -W --width")
         .operands(&[Read]),
     program("iconv").valued("-f --from-code -t --to-code").options(&[("-o --output", Role::Write)]).operands(&[Read]),
@@ -58,7 +59,7 @@ pub const PROGRAMS: &[Program] = &[
         .paired("--arg --argjson --slurpfile --rawfile")
         .options(&[("--slurpfile --rawfile -f --from-file", Read)])
         .operands(&[Text, Read])
-        .when(&[("--args --jsonargs", &[Text]), ("-f --from-file", &[Read])])
+        .operands_if(&[("--args --jsonargs", &[Text]), ("-f --from-file", &[Read])])
         .custom(reads_environment),
     program("yq tomlq xq").valued("-o --output-format -p --input-format -I --indent").paired("--arg").custom(yq),
     program("xmllint").valued("--xpath --schema --encode").options(&[("-o --output", Role::Write)]).operands(&[Read]),
@@ -72,7 +73,7 @@ pub const PROGRAMS: &[Program] = &[
     program("sponge").custom(tee),
     program("dos2unix unix2dos")
         .operands(&[Edit])
-        .when(&[("-n --newfile", &[Read, Role::Write]), ("-i --info", &[Read])]),
+        .operands_if(&[("-n --newfile", &[Read, Role::Write]), ("-i --info", &[Read])]),
     program("basename").valued("-s --suffix").custom(base),
     program("dirname").custom(|run| print_each(run, |_, path| folder_of(path))),
     program("realpath readlink grealpath greadlink").valued("--relative-to --relative-base").custom(real_path),
@@ -105,7 +106,7 @@ fn printf(run: &mut Run) {
     };
     let mut output = format.with("");
     let format = unescape(&format.text);
-    while run.shell.record.spend(format.len()) {
+    while run.shell.recorder.spend(format.len()) {
         let (mut rest, before) = (format.as_str(), arguments.len());
         while let Some((text, directive)) = rest.split_once('%') {
             output.text.push_str(text);
@@ -130,7 +131,7 @@ fn printf(run: &mut Run) {
             break;
         }
     }
-    if let Some(name) = run.args.value("-v").filter(|name| crate::shell::syntax::is_name(&name.text)) {
+    if let Some(name) = run.args.value("-v").filter(|name| crate::shell::value::is_name(&name.text)) {
         run.shell.scope.set(&name.text, std::mem::take(&mut output));
     }
     run.output = Some(output);
@@ -242,6 +243,11 @@ fn sequence(run: &mut Run) {
         Some([first, last]) => (*first, *last),
         _ => (0, usize::MAX),
     };
-    let few = last.saturating_sub(first) < limits::TURNS;
-    run.print(if few { (first..=last).map(|number| format!("{number}\n")).collect() } else { format!("{NUMBER}\n") });
+    let is_counted = last < usize::MAX;
+    let mut lines: String =
+        (first..=last).take(if is_counted { limits::TURNS } else { 0 }).map(|number| format!("{number}\n")).collect();
+    if last.saturating_sub(first) >= limits::TURNS {
+        lines.extend([NUMBER, "\n"]);
+    }
+    run.print(lines);
 }

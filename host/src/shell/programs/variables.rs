@@ -1,23 +1,23 @@
 //! The commands that set, read and print variables.
 
-use crate::shell::limits;
-use crate::shell::scope::ARGUMENTS;
-use crate::shell::syntax::is_name;
+use super::builtins::not_followed;
+use crate::shell::state::scope::ARGUMENTS;
 use crate::shell::table::{Program, Role, Run, gnu, program};
-use crate::shell::value::{UNKNOWN, Value, is_known};
+use crate::shell::value::{UNKNOWN, Value, is_known, is_name};
 
 pub const PROGRAMS: &[Program] = &[
-    program("export declare typeset local readonly").silent().custom(declare),
+    program("export declare typeset local readonly integer").silent().custom(declare),
     program("unset").silent().custom(unset),
     program("shift").silent().custom(shift),
     program("read").valued("-a -d -i -n -N -p -t -u").silent().custom(read),
     program("mapfile readarray").valued("-d -n -O -s -u -C -c").silent().custom(read_lines),
-    program("getopts").silent().ordered().custom(getopts),
+    program("getopts").silent().options_first().custom(getopts),
     program("printenv").custom(print_variables),
     gnu("env")
         .valued("-u --unset -S --split-string -P -a --argv0")
+        .switches("-i --ignore-environment -0 --null -v")
         .options(&[("-C --chdir", Role::Folder)])
-        .ordered()
+        .options_first()
         .custom(env),
 ];
 
@@ -50,6 +50,9 @@ fn unset(run: &mut Run) {
         if run.has("-f") {
             std::rc::Rc::make_mut(&mut run.shell.scope.functions).remove(name.text.as_str());
         } else {
+            if run.has("-n") {
+                run.shell.scope.restore(&name.text, None);
+            }
             run.shell.scope.set_items(&name.text, [].into());
         }
     }
@@ -59,31 +62,35 @@ fn shift(run: &mut Run) {
     if let Some(arguments) =
         run.shell.scope.items(ARGUMENTS).filter(|all| all.last().is_none_or(|last| last.text != UNKNOWN))
     {
-        run.shell.record.spend(arguments.iter().map(Value::size).sum());
+        run.shell.recorder.spend(arguments.iter().map(Value::size).sum());
         run.shell
             .scope
             .set_items(ARGUMENTS, arguments.iter().skip(run.args.word(0).parse().unwrap_or(1)).cloned().collect());
     }
 }
 
-/// The standard input, with what a short list on the disk holds.
+/// The standard input, with what a list on the disk holds.
 pub fn listed_input(run: &mut Run) -> Value {
     let input = run.shell.stdin.clone().unwrap_or_else(|| Value::unknown(Vec::new())).candidates();
-    let loaded = run.shell.load(&input);
-    if is_known(&input.text) || loaded.text.lines().count() <= limits::TURNS { loaded } else { input }
+    run.shell.load_start(&input)
 }
 
 fn read(run: &mut Run) {
     let input = listed_input(run);
-    let (mut line, rest) = input.text.split_once('\n').unwrap_or((&input.text, ""));
+    // The analysis writes a NUL as a line break.
+    let end = run.args.value("-d").and_then(|end| end.known()?.chars().next()).unwrap_or('\n');
+    let (mut line, rest) = input.text.split_once(end).unwrap_or((&input.text, ""));
     if let Some(stdin) = &mut run.shell.stdin {
         stdin.text = if rest.is_empty() && !is_known(line) { line.into() } else { rest.into() };
     }
     let separators = run.shell.separators();
     let separates = |c: char| separators.contains(c);
-    if let Some(array) = run.args.value("-a") {
-        let items = line.split(separates).filter(|item| !item.is_empty()).take(limits::MATCHES);
-        return run.shell.scope.set_items(&array.text, items.map(|item| input.with(item)).collect());
+    if let Some(array) = run.args.value("-a").or_else(|| run.args.operands.first().filter(|_| run.has("-A")).cloned()) {
+        let items = line.split(separates).filter(|item| !item.is_empty());
+        if run.shell.recorder.spend(items.clone().count() * input.with("").size()) {
+            run.shell.scope.set_array(&array.text, items.map(|item| input.with(item)).collect(), None);
+        }
+        return;
     }
     let names = run.args.rest_or(0, "REPLY");
     for (position, name) in (1..).zip(&names) {
@@ -95,14 +102,17 @@ fn read(run: &mut Run) {
         }
         line = rest;
     }
-    run.outcome.asks = true;
+    run.completion.asks = true;
 }
 
 fn read_lines(run: &mut Run) {
+    if run.has("-C -O -s") || run.args.value("-d").is_some_and(|end| !end.text.is_empty()) {
+        not_followed(run);
+    }
     let input = listed_input(run);
     let name = Some(run.args.word(0)).filter(|name| is_name(name)).unwrap_or("MAPFILE");
-    if run.shell.record.spend(input.text.lines().count() * input.with("").size()) {
-        run.shell.scope.set_items(name, input.text.lines().map(|line| input.with(line)).collect());
+    if run.shell.recorder.spend(input.text.lines().count() * input.with("").size()) {
+        run.shell.scope.set_array(name, input.text.lines().map(|line| input.with(line)).collect(), None);
     }
 }
 

@@ -1,6 +1,6 @@
 //! Programs that run the rest of their line as a command.
 
-use crate::shell::scope::Machine;
+use crate::shell::state::scope::Machine;
 use crate::shell::table::Role::{Command, Edit, Folder, Read, Script, Text, Write};
 use crate::shell::table::{Program, Run, gnu, program};
 use crate::shell::value::Value;
@@ -10,10 +10,11 @@ const RUN: &[Program] = &[program("run exec").operands(&[Command])];
 
 pub const PROGRAMS: &[Program] = &[
     program("sudo doas run0 pkexec")
-        .valued("-u --user -g --group -h --host -p --prompt -C --close-from -r --role -t --type -T -U -R --chroot")
+        .valued("-u --user -g --group -h --host -p --prompt -C --close-from -r --role -t --type -T --command-timeout -U --other-user -R --chroot")
+        .switches("-A --askpass -b --background -B -E --preserve-env -e --edit -H --set-home -i --login -k -n --non-interactive -N -P -S --stdin -s --shell")
         .options(&[("-D --chdir", Folder)])
         .dry("-l --list -v --validate -K")
-        .ordered()
+        .options_first()
         .custom(sudo),
     program("sudoedit").operands(&[Edit]),
     program("su runuser").valued("-c --command -s --shell -g -u --user").custom(switch_user),
@@ -26,7 +27,22 @@ pub const PROGRAMS: &[Program] = &[
     program("torsocks proxychains proxychains4 catchsegv valgrind firejail cross-env rtk").operands(&[Command]),
     gnu("nice ionice").valued("-n --adjustment -c --class --classdata").operands(&[Command]),
     gnu("stdbuf").valued("-i --input -o --output -e --error").operands(&[Command]),
-    program("taskset chrt setarch gosu su-exec").operands(&[Text, Command]),
+    program("taskset chrt gosu su-exec faketime").operands(&[Text, Command]),
+    program("setarch").options_first().custom(set_architecture),
+    program("arch").single_dash().valued("-arch -e -d").operands(&[Command]),
+    program("prlimit linux32 linux64 numactl setpriv chpst cpulimit ssh-agent dbus-run-session tini dumb-init sandbox-exec")
+        .operands(&[Command]),
+    program("unshare")
+        .valued("-R --root -S --setuid -G --setgid --propagation --setgroups --map-user --map-group")
+        .options(&[("-w --wd", Folder)])
+        .operands(&[Command])
+        .implied("sh"),
+    program("nsenter").valued("-t --target -S --setuid -G --setgid").operands(&[Command]).implied("sh"),
+    program("chroot").valued("--userspec --groups").options_first().custom(change_root),
+    program("bwrap").custom(|run| {
+        run.unknown();
+        run.wrap(&run.args.rest(run.args.dashes.unwrap_or(usize::MAX)));
+    }),
     gnu("time gtime").valued("-f --format").options(&[("-o --output", Write)]).operands(&[Command]),
     program("strace ltrace").valued("-e -p -s -P -u -E").options(&[("-o", Write)]).operands(&[Command]),
     program("xvfb-run").valued("-n -s --server-args -e -f").operands(&[Command]),
@@ -37,11 +53,13 @@ pub const PROGRAMS: &[Program] = &[
         .operands(&[Command]),
     program("dotenv").valued("-v -c").options(&[("-e -f", Read)]).verbs(RUN).operands(&[Command]),
     program("exec").valued("-a").operands(&[Command]),
-    program("command builtin").ordered().custom(builtin),
-    program("flock").valued("-w --timeout -E --conflict-exit-code").ordered().custom(flock),
-    program("watch").valued("-n --interval").ordered().custom(run_joined),
-    program("at batch").dry("-l -r -d -c").custom(|run| run.wrap(&[Value::new("sh")])),
-    program("entr").ordered().custom(run_joined),
+    program("command builtin").options_first().custom(builtin),
+    program("flock").valued("-w --timeout -E --conflict-exit-code").switches("-s --shared -x -e --exclusive -u --unlock -n --nb --nonblock -o --close -F").options_first().custom(flock),
+    program("watch").valued("-n --interval -q --equexit").switches("-b -c --color -d --differences -e -g -p -t -w -x --exec").options_first().custom(run_joined),
+    program("at batch").valued("-f -q -t").dry("-l -r -d -c").custom(|run| {
+        run.wrap(&[Value::new("sh")].into_iter().chain(run.args.value("-f")).collect::<Vec<_>>());
+    }),
+    program("entr").options_first().custom(run_joined),
     program("script").valued("-t -T").options(&[("-c --command", Script)]).operands(&[Write, Command]),
     program("hyperfine")
         .valued("-w --warmup -r --runs -m --min-runs -M --max-runs -n --command-name -S --shell -u --style")
@@ -57,22 +75,22 @@ pub const PROGRAMS: &[Program] = &[
     ]),
     program("direnv").verbs(&[program("exec").operands(&[Text, Command]), program("status version")]),
     program("rbenv pyenv nodenv asdf fnm volta").verbs(&[
-        program("exec run").valued("--using --node").operands(&[Command]),
+        program("exec run").valued("--using --node --npm --yarn --pnpm").operands(&[Command]),
         program("version versions list ls current which prefix root"),
     ]),
     program("doppler op infisical")
         .verbs(&[program("run").valued("-p --project -c --config --env --env-file").operands(&[Command])]),
     program("aws-vault").verbs(&[program("exec").custom(|run| run.wrap(&run.args.rest(1)))]),
     program("nix-shell").valued("-p -A -I").options(&[("--run --command", Script)]),
-    program("nix").verbs(&[program("develop shell").custom(nix), program("build eval search flake log")]),
-    program("wsl").valued("-d --distribution -u --user --cd").ordered().custom(subsystem),
+    program("nix").verbs(&[program("develop shell").options_first().custom(nix), program("build eval search flake log")]),
     program("tmux").valued("-L -S -f").verbs(&[
         program("new-session new new-window neww split-window splitw run-shell run")
             .valued("-s -n -t -x -y -e -l -F")
             .options(&[("-c", Folder)])
-            .ordered()
+            .options_first()
             .custom(|run| _ = run.start_script(&Value::join(&run.args.operands, " "))),
-        program("send-keys send").valued("-t -N").custom(type_keys),
+        program("send-keys send").valued("-t -N").options_first().custom(type_keys),
+program("kill-server").custom(super::processes::end_sessions),
         program(
             "ls list-sessions list-windows lsw list-panes lsp capture-pane capturep has-session has display \
              display-message",
@@ -82,7 +100,7 @@ pub const PROGRAMS: &[Program] = &[
              show-options load-buffer set-buffer",
         ),
     ]),
-    program("screen").valued("-S -c -t").operands(&[Command]).dry("-r -X"),
+    program("screen").valued("-S -c -t -p").operands(&[Command]).dry("-r -X").unknown_with("-X"),
 ];
 
 fn sudo(run: &mut Run) {
@@ -92,6 +110,19 @@ fn sudo(run: &mut Run) {
         [] if run.has("-s --shell -i --login") => run.wrap(&[Value::new("sh")]),
         _ => run.wrap(&argv),
     }
+}
+
+/// Its options follow the architecture, which may be left out.
+fn set_architecture(run: &mut Run) {
+    let command = run.words.iter().skip(1).skip_while(|word| word.text.starts_with('-'));
+    run.wrap(&command.cloned().collect::<Vec<_>>());
+}
+
+/// The command's top folder is the first operand.
+fn change_root(run: &mut Run) {
+    let Some(root) = run.args.operands.first().map(|root| run.shell.logical(&root.text)) else { return };
+    let machine = Machine::Container { name: root.clone(), mounts: vec![("/".into(), root)] };
+    super::containers::run_on(run, machine, run.here(), &run.args.rest_or(1, "sh"));
 }
 
 fn switch_user(run: &mut Run) {
@@ -109,9 +140,9 @@ fn builtin(run: &mut Run) {
         return super::system::locate(run);
     }
     if !argv.is_empty() {
-        run.step_aside();
-        let outcome = run.within(|shell| shell.run(&argv));
-        run.end_as(outcome);
+        run.drop_own_command();
+        let completion = run.within(|shell| shell.run(&argv));
+        run.end_as(completion);
     }
 }
 
@@ -131,14 +162,6 @@ fn run_joined(run: &mut Run) {
     } else {
         run.wrap_script(&Value::join(&operands, " "))
     }
-}
-
-/// Linux under Windows has a home and a top folder of its own.
-fn subsystem(run: &mut Run) {
-    let outer = run.shell.scope.clone();
-    run.shell.move_to(Machine::Remote("wsl".into()), outer.cwd());
-    run_joined(run);
-    run.shell.scope = outer;
 }
 
 fn nix(run: &mut Run) {

@@ -1,8 +1,7 @@
 //! Programs that run a command on the items of their input.
 
 use super::variables::listed_input;
-use crate::shell::clauses::summarise;
-use crate::shell::limits;
+use crate::shell::state::{Completion, Shell};
 use crate::shell::table::Role::Read;
 use crate::shell::table::{Program, Run, gnu, program};
 use crate::shell::value::{Value, is_known};
@@ -10,22 +9,27 @@ use crate::shell::value::{Value, is_known};
 pub const PROGRAMS: &[Program] = &[
     gnu("xargs gxargs")
         .valued("-I -J -n --max-args -P --max-procs -L -s --max-chars -d --delimiter -E -a --arg-file -R -S")
+        .switches("-0 --null -o --open-tty -p --interactive -r -t -x --exit --replace --eof")
         .joined("-i -l -e")
-        .ordered()
+        .options_first()
         .custom(xargs),
     program("parallel")
         .valued("-j --jobs -n -N -I")
         .options(&[("-a --arg-file", Read)])
         .dry("--dry-run")
-        .ordered()
+        .options_first()
         .custom(parallel),
 ];
 
 /// `argv` with `item` in place of each `mark`.
 pub fn replaced(run: &mut Run, argv: &[Value], mark: &str, item: &Value) -> Vec<Value> {
+    with_item(run.shell, argv, mark, item)
+}
+
+fn with_item(shell: &mut Shell, argv: &[Value], mark: &str, item: &Value) -> Vec<Value> {
     let mut replace = |word: &Value| {
         let count = if mark.is_empty() { 0 } else { word.text.matches(mark).count() };
-        if count == 0 || !run.shell.record.spend(count * item.size()) {
+        if count == 0 || !shell.recorder.spend(count * item.size()) {
             return word.clone();
         }
         Value::join([&word.with(word.text.replace(mark, &item.text)), &item.with("")], "")
@@ -53,8 +57,8 @@ fn xargs(run: &mut Run) {
             .map(Into::into)
             .collect(),
     };
-    if run.shell.record.spend(items.len() * input.with("").size()) {
-        run.step_aside();
+    if run.shell.recorder.spend(items.len() * input.with("").size()) {
+        run.drop_own_command();
         let one_each = run.args.value("-n --max-args -L").is_some_and(|count| count.text == "1");
         run_each(run, &argv, items.iter().map(|item| input.with(item)).collect(), mark.as_deref(), one_each);
     }
@@ -64,19 +68,22 @@ fn xargs(run: &mut Run) {
 }
 
 fn run_each(run: &mut Run, argv: &[Value], items: Vec<Value>, mark: Option<&str>, one_each: bool) {
-    let (stdin, items) = (run.shell.stdin.take(), summarise(items));
-    let mut output = Value::default();
-    let batch = if mark.is_some() || one_each { 1 } else { items.len().max(1) };
-    for items in items.chunks(batch).chain(items.is_empty().then_some(&[][..])) {
-        let argv = match (mark, items) {
-            (Some(mark), [item]) => replaced(run, argv, mark, item),
-            (Some(_), _) => continue,
-            _ => [argv, items].concat(),
-        };
-        output.push(&run.start(|shell| shell.run(&argv)).output);
-        if !run.shell.record.step() {
-            break;
-        }
+    let (stdin, mut output) = (run.shell.stdin.take(), Value::default());
+    if mark.is_none() && (!one_each || items.is_empty()) {
+        let argv = [argv, &run.shell.shortened(items)].concat();
+        output = run.start(|shell| shell.run(&argv)).output;
+    } else {
+        let each = run.start(|shell| {
+            shell.for_each_item(items, |shell, _, item| {
+                let argv = mark.map_or_else(
+                    || [argv, std::slice::from_ref(&item)].concat(),
+                    |mark| with_item(shell, argv, mark, &item),
+                );
+                output.push(&shell.process(|shell| shell.run(&argv)).output);
+            });
+            Completion { output: std::mem::take(&mut output), ..Completion::default() }
+        });
+        output = each.output;
     }
     run.shell.stdin = stdin;
     run.output = Some(output);
@@ -89,7 +96,10 @@ fn parallel(run: &mut Run) {
         (Value::join(parts.next().unwrap_or_default(), " "), parts.flatten().cloned().collect::<Vec<_>>());
     if items.is_empty() {
         let input = listed_input(run);
-        items = input.text.lines().take(limits::COMMANDS + 1).map(|line| input.with(line)).collect();
+        if !run.shell.recorder.spend(input.text.lines().count() * input.with("").size()) {
+            return;
+        }
+        items = input.text.lines().map(|line| input.with(line)).collect();
     }
     let script = if command.text.contains("{}") { command } else { command.with(format!("{} {{}}", command.text)) };
     run_each(run, &[Value::new("sh"), Value::new("-c"), script], items, Some("{}"), true);

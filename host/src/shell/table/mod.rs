@@ -1,12 +1,15 @@
 //! The language in which `programs` describes a program, and its interpreter.
 
 mod args;
+mod ignore_files;
 mod interpret;
+mod reading;
 mod run;
+mod taught;
 
-pub use interpret::run;
-#[cfg(test)]
-pub use interpret::table_name;
+pub use args::Flag;
+pub use interpret::{run, run_builtin, table_name};
+pub use reading::{OptionUse, option_use};
 pub use run::Run;
 
 /// What an operand, or the value of an option, is to the program.
@@ -22,10 +25,10 @@ pub enum Role {
     /// Read and written back. For a folder, the files below it that the program works on.
     Edit,
     /// A folder in which the program makes new files.
-    Fill,
+    CreateIn,
     Delete,
     /// Deleted, with everything below it.
-    Purge,
+    DeleteTree,
     Chmod,
     /// A test file or a script. What follows `::` names a test in it.
     Execute,
@@ -69,6 +72,9 @@ pub enum Act {
 pub struct Program {
     pub names: &'static str,
     valued: &'static str,
+    switches: Option<&'static str>,
+    help: &'static str,
+    unknown_with: &'static str,
     joined: &'static str,
     paired: &'static str,
     options: &'static [(&'static str, Role)],
@@ -82,8 +88,8 @@ pub struct Program {
     pub verbs: &'static [Program],
     act: Option<Act>,
     single_dash: bool,
-    ordered: bool,
-    shared: bool,
+    options_first: bool,
+    options_after_subcommand: bool,
     silent: bool,
 }
 
@@ -92,6 +98,9 @@ pub const fn program(names: &'static str) -> Program {
     Program {
         names,
         valued: "",
+        switches: None,
+        help: "",
+        unknown_with: "",
         joined: "",
         paired: "",
         options: &[],
@@ -105,15 +114,15 @@ pub const fn program(names: &'static str) -> Program {
         verbs: &[],
         act: None,
         single_dash: false,
-        ordered: false,
-        shared: false,
+        options_first: false,
+        options_after_subcommand: false,
         silent: false,
     }
 }
 
 /// A program that takes any prefix of a long option, as GNU tools and git do.
 pub const fn gnu(names: &'static str) -> Program {
-    program(names).whole("")
+    program(names).exact_options("")
 }
 
 impl Program {
@@ -124,6 +133,22 @@ impl Program {
     /// Options that take a value which is only text.
     pub const fn valued(self, valued: &'static str) -> Self {
         Self { valued, ..self }
+    }
+
+    /// Options that take no value. With this list, an option that no list has is read both with and without one.
+    /// Give it to an entry for which the position of an operand decides what is lost or sent.
+    pub const fn switches(self, switches: &'static str) -> Self {
+        Self { switches: Some(switches), ..self }
+    }
+
+    /// Options that print help wherever they stand, as `--help` then does too. A subcommand's list replaces this one.
+    pub const fn help(self, help: &'static str) -> Self {
+        Self { help, ..self }
+    }
+
+    /// Options with which it does more than the entry says.
+    pub const fn unknown_with(self, unknown_with: &'static str) -> Self {
+        Self { unknown_with, ..self }
     }
 
     /// Short options whose value is optional, and so must be joined to them, as in `-i.bak`.
@@ -147,7 +172,7 @@ impl Program {
     }
 
     /// Options that give the operands other roles. The first that is present counts.
-    pub const fn when(self, variants: &'static [(&'static str, &'static [Role])]) -> Self {
+    pub const fn operands_if(self, variants: &'static [(&'static str, &'static [Role])]) -> Self {
         Self { variants, ..self }
     }
 
@@ -172,8 +197,8 @@ impl Program {
     }
 
     /// Long options that are complete, although another option starts with them.
-    pub const fn whole(self, whole: &'static str) -> Self {
-        Self { abbreviations: Some(whole), ..self }
+    pub const fn exact_options(self, exact: &'static str) -> Self {
+        Self { abbreviations: Some(exact), ..self }
     }
 
     /// Subcommands. With any other, the program is unknown unless it has operands or an act of its own.
@@ -195,13 +220,13 @@ impl Program {
     }
 
     /// Its options end at the first operand.
-    pub const fn ordered(self) -> Self {
-        Self { ordered: true, ..self }
+    pub const fn options_first(self) -> Self {
+        Self { options_first: true, ..self }
     }
 
     /// Its options may also follow a subcommand.
-    pub const fn shared(self) -> Self {
-        Self { shared: true, ..self }
+    pub const fn options_after_subcommand(self) -> Self {
+        Self { options_after_subcommand: true, ..self }
     }
 
     /// It prints nothing.

@@ -3,14 +3,17 @@
 use std::rc::Rc;
 
 use super::args::Args;
-use crate::call::{Action, Effect, Node, TargetKind};
-use crate::shell::files::{Write, with_data};
-use crate::shell::mention::{carried, url_effect};
-use crate::shell::place::Last;
-use crate::shell::scope::{CWD, Variable};
-use crate::shell::value::{Flow, UNKNOWN, Value, merge};
-use crate::shell::walk::Outcome;
-use crate::shell::{Shell, record};
+use crate::model::{Action, Effect, Node, TargetKind, attribute};
+use crate::shell::resource::Location;
+use crate::shell::state::files::{Write, with_data};
+use crate::shell::state::mention::{carried, url_effect};
+use crate::shell::state::place::Last;
+use crate::shell::state::scope::{CWD, Variable};
+use crate::shell::state::{Completion, Shell, recorder};
+use crate::shell::value::{Flow, UNKNOWN, Value, among, merge};
+
+/// How many commands may lie between a list and its use.
+const PIPELINE: usize = 8;
 
 pub struct Run<'r, 'a> {
     pub shell: &'r mut Shell<'a>,
@@ -21,27 +24,78 @@ pub struct Run<'r, 'a> {
     /// The words after the name, as they were given.
     pub words: &'r [Value],
     pub args: Args,
+    /// The options before each subcommand, and as its operands the subcommands.
+    pub outer: Args,
     /// Everything that has gone into the program so far.
     pub input: Flow,
-    /// What it prints, if more is known than that it draws on its input.
+    /// What it prints, if more is known than that it depends on its input.
     pub output: Option<Value>,
-    pub outcome: Outcome,
+    pub completion: Completion,
     pub(super) index: u32,
+    /// The command at `index` is still the program's own, and nothing else needs it.
+    pub(super) may_drop_command: bool,
     /// The working folder to go back to.
     pub(super) outer_folder: Option<Rc<Variable>>,
 }
 
-impl<'a> Run<'_, 'a> {
+impl<'r, 'a> Run<'r, 'a> {
+    pub(super) fn new(shell: &'r mut Shell<'a>, name: &'r str, argv: &'r [Value], index: u32) -> Self {
+        let mut input = shell.stdin.as_ref().map(|input| input.flow.clone()).unwrap_or_default();
+        argv.iter().for_each(|word| merge(&mut input, &word.flow));
+        Self {
+            shell,
+            name,
+            verb: String::new(),
+            words: argv.get(1..).unwrap_or_default(),
+            args: Args::default(),
+            outer: Args::default(),
+            input,
+            output: None,
+            completion: Completion { succeeded: vec![index], ..Completion::default() },
+            index,
+            may_drop_command: true,
+            outer_folder: None,
+        }
+    }
+
+    pub(super) fn finish(self) -> Completion {
+        Completion { output: self.output.unwrap_or(Value::unknown(self.input)), ..self.completion }
+    }
+
     pub fn has(&self, options: &str) -> bool {
         self.args.has(options)
+    }
+
+    /// The program with its innermost subcommand.
+    pub fn title(&self) -> String {
+        format!("{} {}", self.name, self.verb).trim_end().to_owned()
+    }
+
+    /// The command that has probably listed this one's unknown operands, with the patterns that narrowed the list.
+    pub fn listed_by(&self) -> Option<(&[String], Vec<&str>)> {
+        let mut patterns = Vec::new();
+        for command in self.shell.recorder.commands.iter().take(self.index as usize).rev().take(PIPELINE) {
+            let mut operands = command.argv.iter().skip(1).map(String::as_str);
+            match command.program() {
+                "grep" | "egrep" | "rg" if command.argv.iter().any(|word| word == "-v") => {}
+                "grep" | "egrep" | "rg" => patterns.extend(operands.find(|word| !word.starts_with('-'))),
+                "awk" => patterns.extend(operands.find_map(|script| script.split('/').nth(1))),
+                "head" => patterns.push("head"),
+                name if among(name, "xargs cut tr tail sort uniq sed read echo") => {}
+                // An earlier user of the same list.
+                _ if operands.any(|word| word.contains("${…}")) => {}
+                _ => return Some((&command.argv, patterns)),
+            }
+        }
+        None
     }
 
     pub fn print(&mut self, text: impl Into<String>) {
         self.output = Some(Value { text: text.into(), flow: self.input.clone() });
     }
 
-    /// Unknown text that draws on the input.
-    pub fn product(&self) -> Value {
+    /// Unknown text that depends on the input.
+    pub fn unknown_output(&self) -> Value {
         Value::unknown(self.input.clone())
     }
 
@@ -61,7 +115,7 @@ impl<'a> Run<'_, 'a> {
 
     /// Writes what the program has made of its input.
     pub fn write(&mut self, path: &Value, how: Write) {
-        self.shell.write(path, &self.product(), how);
+        self.shell.write(path, &self.unknown_output(), how);
     }
 
     /// Rewrites a file, or the files below a folder whose names match one of `globs`.
@@ -79,7 +133,9 @@ impl<'a> Run<'_, 'a> {
             let no_extension = || !crate::shell::value::base_name(&path.text).trim_start_matches('.').contains('.');
             if place.node == Node::Folder || (place.node == Node::Unknown && !globs.is_empty() && no_extension()) {
                 place.spread = true;
-                place.attributes.extend(globs.split_terminator(' ').map(|glob| ("matching".into(), glob.into())));
+                place
+                    .attributes
+                    .extend(globs.split_terminator(' ').map(|glob| (attribute::MATCHING.into(), glob.into())));
             }
             self.shell.write_at(&place, if place.spread { &apart } else { &content }, Write::Edit);
         }
@@ -96,30 +152,30 @@ impl<'a> Run<'_, 'a> {
     }
 
     /// Makes files with unknown names in a folder.
-    pub fn fill(&mut self, folder: &Value) {
+    pub fn create_in(&mut self, folder: &Value) {
         self.write(&folder.child(UNKNOWN), Write::Replace);
     }
 
     /// Records an effect whose result goes into the program.
-    pub fn gain(&mut self, effect: Effect, sources: &[u32]) -> Flow {
-        let flow = self.shell.record.add(effect, sources);
+    pub fn add_input(&mut self, effect: Effect, sources: &[u32]) -> Flow {
+        let flow = self.shell.recorder.add(effect, sources);
         merge(&mut self.input, &flow);
         flow
     }
 
     pub fn add(&mut self, effect: Effect) {
-        self.shell.record.add(effect, &[]);
+        self.shell.recorder.add(effect, &[]);
     }
 
     pub fn fetch(&mut self, url: &Value) -> Flow {
-        self.gain(url_effect(Action::Fetch, &url.text), carried(url))
+        self.add_input(url_effect(Action::Fetch, &url.text), carried(url))
     }
 
     pub fn package(&mut self, name: &Value) {
         if name.text.contains("://") {
             self.fetch(&name.with(name.text.trim_start_matches("git+")));
         } else if !name.text.starts_with(['.', '/']) {
-            self.gain(record::named(Action::Fetch, TargetKind::Package, &name.text), &name.flow);
+            self.add_input(recorder::named(Action::Fetch, TargetKind::Package, &name.text), &name.flow);
         }
     }
 
@@ -131,37 +187,35 @@ impl<'a> Run<'_, 'a> {
     }
 
     pub fn read_environment(&mut self, name: &str) {
-        self.gain(record::named(Action::ReadEnv, TargetKind::Variable, name), &[]);
+        self.add_input(recorder::named(Action::ReadEnv, TargetKind::Variable, name), &[]);
     }
 
     pub fn query(&mut self, service: &str) {
         let sources = std::mem::take(&mut self.input);
-        self.gain(record::named(Action::Fetch, TargetKind::Service, service), &sources);
+        self.add_input(recorder::named(Action::Fetch, TargetKind::Service, service), &sources);
     }
 
     /// Sends the input, of which `text` is spelled out. What is printed is the reply.
     pub fn send(&mut self, effect: Effect, text: &str) {
         let sources = std::mem::take(&mut self.input);
-        self.gain(with_data(effect, text), &sources);
+        self.add_input(with_data(effect, text), &sources);
     }
 
     /// Sends the arguments and the input to a service.
     pub fn post(&mut self, service: &str) {
         let values = self.args.options.iter().filter_map(|flag| flag.value.as_ref());
         let text = Value::join(self.args.operands.iter().chain(values).chain(&self.shell.stdin), "\n").text;
-        self.send(record::named(Action::Send, TargetKind::Service, service), &text);
+        self.send(recorder::named(Action::Send, TargetKind::Service, service), &text);
     }
 
-    /// Destroys a resource, which goes by the command's own words if it has no name.
+    /// Destroys a resource of the machine or of a service. With no name, it goes by the command's own words.
     pub fn destroy(&mut self, kind: &str, name: &str) {
-        let title = format!("{} {}", self.name, self.verb);
-        let name = if name.is_empty() { title.trim_end() } else { name };
-        self.add(record::named(Action::Delete, TargetKind::Resource, name).with("type", kind));
+        let location = if among(kind, "volume account schedule") { self.here() } else { Location::elsewhere() };
+        self.affect(Action::Delete, &location, kind, name);
     }
 
     pub fn unknown(&mut self) {
-        let title = format!("{} {}", self.name, self.verb);
-        let flow = self.shell.opaque("program", &format!("what `{}` does is not known", title.trim_end()), self.words);
+        let flow = self.shell.opaque("program", &format!("what `{}` does is not known", self.title()), self.words);
         merge(&mut self.input, &flow);
     }
 
@@ -177,60 +231,60 @@ impl<'a> Run<'_, 'a> {
             self.outer_folder = self.shell.scope.variable(CWD);
         }
         let folder = self.shell.logical(&folder.text);
-        if let Some(command) = self.shell.record.commands.get_mut(self.index as usize) {
+        if let Some(command) = self.shell.recorder.commands.get_mut(self.index as usize) {
             command.cwd = crate::shell::value::shown(&folder);
         }
         self.shell.scope.set(CWD, Value::new(folder));
     }
 
     /// Walks what the program runs, in the shell's own process.
-    pub fn within(&mut self, walk: impl FnOnce(&mut Shell<'a>) -> Outcome) -> Outcome {
-        let current = self.shell.record.current;
+    pub fn within(&mut self, walk: impl FnOnce(&mut Shell<'a>) -> Completion) -> Completion {
+        let current = self.shell.recorder.current;
         self.shell.control.wrappers.push(self.name.to_owned());
-        let outcome = self.shell.nested(walk);
+        let completion = self.shell.nested(walk);
         self.shell.control.wrappers.pop();
-        self.shell.record.current = current;
-        merge(&mut self.input, &outcome.output.flow);
-        outcome
+        self.shell.recorder.current = current;
+        merge(&mut self.input, &completion.output.flow);
+        completion
     }
 
     /// Walks something that the program starts on the side. Its success is not the program's.
-    pub fn start(&mut self, walk: impl FnOnce(&mut Shell<'a>) -> Outcome) -> Outcome {
+    pub fn start(&mut self, walk: impl FnOnce(&mut Shell<'a>) -> Completion) -> Completion {
         self.within(|shell| shell.process(walk))
     }
 
     /// Has a new shell run `script` on the side.
-    pub fn start_script(&mut self, script: &Value) -> Outcome {
+    pub fn start_script(&mut self, script: &Value) -> Completion {
         self.start(|shell| shell.child_shell(script, &[]))
     }
 
     /// The program ends as what it ran did.
-    pub fn end_as(&mut self, mut outcome: Outcome) {
-        self.output = Some(std::mem::take(&mut outcome.output));
-        outcome.succeeded.append(&mut self.outcome.succeeded);
-        self.outcome = outcome;
+    pub fn end_as(&mut self, mut completion: Completion) {
+        self.output = Some(std::mem::take(&mut completion.output));
+        completion.succeeded.append(&mut self.completion.succeeded);
+        self.completion = completion;
     }
 
     /// Takes the program's own command off the record, so that what it wraps stands in its place.
-    pub fn step_aside(&mut self) {
-        if self.shell.record.commands.len() == self.index as usize + 1 {
-            self.shell.record.commands.pop();
-            self.outcome.succeeded.clear();
+    pub fn drop_own_command(&mut self) {
+        if std::mem::take(&mut self.may_drop_command) && self.shell.recorder.commands.len() == self.index as usize + 1 {
+            self.shell.recorder.commands.pop();
+            self.completion.succeeded.clear();
         }
     }
 
     /// Runs a command in the program's place.
     pub fn wrap(&mut self, argv: &[Value]) {
         if !argv.is_empty() {
-            self.step_aside();
-            let outcome = self.start(|shell| shell.run_with_variables(argv));
-            self.end_as(outcome);
+            self.drop_own_command();
+            let completion = self.start(|shell| shell.run_with_variables(argv));
+            self.end_as(completion);
         }
     }
 
     /// Has a new shell run `script` in the program's place.
     pub fn wrap_script(&mut self, script: &Value) {
-        let outcome = self.start_script(script);
-        self.end_as(outcome);
+        let completion = self.start_script(script);
+        self.end_as(completion);
     }
 }

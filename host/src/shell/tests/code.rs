@@ -23,7 +23,7 @@ fn python_calls_become_effects() {
         python -c "import urllib.request as u; u.urlopen(u.Request('https://x.example/', open('a').read().encode()))" ==> read a; send https://x.example/ <0
         python -c "import socket; s = socket.socket(); s.connect(('x.example', 9)); s.sendall(open('a').read())" ==> fetch host:x.example; read a; send host:x.example <1
         python -c "import subprocess, shutil; subprocess.run('rm a'.split()); shutil.move(src='b', dst='c')" ==> delete a; move b/** to=c; modify c/** <1
-        python -c "import os⏎for d, _, names in os.walk('t'):⏎ for n in names: os.remove(os.path.join(d, n))" ==> delete t?
+        python -c "import os⏎for d, _, names in os.walk('t'):⏎ for n in names: os.remove(os.path.join(d, n))" ==> delete t/**?
         python -c "import pandas as pd; pd.read_csv('a').to_csv('b', index=False)" ==> read a; modify b <0
         python -c "from pathlib import Path; Path('d/a.x').with_suffix('.y').touch()" ==> create d/a.y
         python -c "print(open('a').read())" | nc x.example 1 ==> read a; send host:x.example <0
@@ -57,7 +57,7 @@ fn other_code_is_opaque_with_what_it_mentions() {
         r#"
         python -c "import x; x.go('a.md', 'word'); open('b.md').read()" ==> read b.md; opaque cause=code; opaque a.md cause=code
         python -c "import os; getattr(os, 'remove')('d/a')" ==> opaque cause=code; opaque d/a cause=code
-        python -c "import os⏎def drop(p): os.remove(p)⏎drop('d/a')" ==> delete ?; opaque cause=code; opaque d/a cause=code
+        python -c "import os⏎def drop(p): os.remove(p)⏎drop('d/a'); drop(input())" ==> delete d/a; delete ?; opaque cause=code; opaque d/a cause=code
         python -c "exec('import os; os.remove(\"a\")')" ==> delete a
         python -c "$CODE" ==> read-env variable:CODE; execute <0; opaque cause=dynamic <0
         python tool.py d/a ==> execute tool.py; opaque cause=program; opaque d/a cause=program
@@ -69,7 +69,7 @@ fn other_code_is_opaque_with_what_it_mentions() {
         ruby -e 'FileUtils.rm_rf(Dir.home + "/b")' ==> delete ~/b/**; opaque cause=code
         ruby -e 'FileUtils.rm_rf("a"); File.write("b", "")' ==> delete a/**; modify b; opaque cause=code
         php -r 'unlink("a");' ==> delete a; opaque cause=code
-        pwsh -c 'Remove-Item $HOME\d\a.txt' ==> opaque cause=dialect; opaque ~/d/a.txt cause=dialect
+        pwsh -c 'Remove-Item $HOME\d\a.txt' ==> delete ~/d/a.txt
         "#,
     );
 }

@@ -2,9 +2,9 @@
 
 use std::fs;
 
-use super::check_with;
-use crate::call::{Dialect, Site};
-use crate::shell::analyse;
+use super::{analyse_in, check_with};
+use crate::model::Environment;
+use crate::shell::state::Shell;
 
 const FILES: &[(&str, &str)] = &[
     ("a.md", ""),
@@ -31,13 +31,13 @@ fn check(table: &str) {
     }
     std::os::unix::fs::symlink("src", root.join("link")).unwrap();
     let root = root.to_str().unwrap();
-    let site = Site {
+    let environment = Environment {
         root: root.into(),
         live: true,
         wrappers: vec![vec!["with".into(), "keys".into()], vec!["unlink".into()]],
-        ..Site::default()
+        ..Environment::default()
     };
-    check_with(table, root, |line| analyse(line, Dialect::Posix, root, &site));
+    check_with(table, root, |line| analyse_in(Shell::new(root, &environment), line));
 }
 
 #[test]

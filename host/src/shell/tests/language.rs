@@ -1,6 +1,7 @@
 //! The shell's language: what runs, on what, and what is only text.
 
 use super::{check, recorded};
+use crate::model::attribute;
 
 #[test]
 fn every_part_of_a_line_that_may_run_is_seen() {
@@ -137,7 +138,7 @@ fn the_text_that_is_written_or_sent_is_given() {
         ("perl -pi -e 's/old/new/' f", Some("new\n")),
         ("curl -u me:pw -H 'Authorization: t' -d a=b x.example", Some("a=b")),
     ] {
-        assert_eq!(recorded(line).effects.last().unwrap().attribute("data"), data, "{line}");
+        assert_eq!(recorded(line).effects.last().unwrap().attribute(attribute::DATA), data, "{line}");
     }
 }
 

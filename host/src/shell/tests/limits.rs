@@ -3,12 +3,12 @@
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngAlgorithm, TestRng, TestRunner};
 
-use super::recorded;
-use crate::call::Action;
+use super::{ROOT, brief, recorded};
+use crate::model::{Action, attribute};
 use crate::shell::{Analysis, limits};
 
 fn has_cause(analysis: &Analysis, cause: &str) -> bool {
-    analysis.effects.iter().any(|effect| effect.attribute("cause") == Some(cause))
+    analysis.effects.iter().any(|effect| effect.attribute(attribute::CAUSE) == Some(cause))
 }
 
 fn nest(open: &str, close: &str, levels: usize) -> String {
@@ -30,12 +30,12 @@ fn past_a_limit_the_line_is_opaque() {
         nest("sudo ", "", 500),
         nest("eval ", "", 500),
         format!("python -c '{}'", nest("(", ")", 5000)),
-        format!("node -e '{}'", "a;".repeat(limits::TOKENS)),
+        format!("node -e '{}'", "a;".repeat(2 * limits::TOKENS)),
         format!("echo {}; rm a", "{a,b}".repeat(40)),
         format!("cat <<E\n{}E\nrm a", "0123456789abcde\n".repeat(limits::LINE_BYTES / 16)),
         format!("{}rm a", ":;".repeat(limits::COMMANDS)),
         format!("echo {}; rm a", "a ".repeat(limits::TOKENS)),
-        format!("rm {}", "a ".repeat(limits::EFFECTS + 1)),
+        format!("curl {}", "a ".repeat(limits::EFFECTS + 1)),
         format!("a=x; {doubling} rm a"),
         format!("f0() {{ :; }}; {fanning} f29; rm a"),
         format!("echo {}; rm a", "{1..30}{1..30} ".repeat(20_000)),
@@ -67,6 +67,24 @@ fn within_the_limits_the_line_is_read() {
 }
 
 #[test]
+fn like_paths_are_grouped_and_an_unusual_one_is_not() {
+    let many: String = (0..2 * limits::EFFECTS).map(|number| format!("out/n{number}.o ")).collect();
+    for line in [format!("rm {many} out/keep.o"), format!("for f in {many} out/keep.o; do rm $f; done")] {
+        let analysis = recorded(&line);
+        let last: Vec<_> = analysis.effects.iter().rev().take(2).map(|effect| brief(effect, ROOT)).collect();
+        assert_eq!(last, ["delete out/keep.o", "delete out/**? matching=n[0-9]*.o"]);
+    }
+}
+
+#[test]
+fn lines_of_a_script_are_not_lost_in_a_group() {
+    let word = |number: usize| number.to_string().bytes().map(|digit| char::from(digit + 49)).collect::<String>();
+    let lines: String = (0..2000).map(|number| format!("echo {}\n", word(number))).collect();
+    assert!(has_cause(&recorded(&format!("while read c; do eval \"$c\"; done <<E\n{lines}E")), "limit"));
+    assert!(!has_cause(&recorded(&format!("while read c; do echo \"$c\"; done <<E\n{lines}E")), "limit"));
+}
+
+#[test]
 fn what_does_not_parse_is_opaque() {
     for line in ["<<$( )){[[${", "echo 'a", "echo $(a", "if a; then", "a; ;; b", "a && && b", "echo ${a", "a )", "`"] {
         assert!(has_cause(&recorded(line), "syntax"), "{line}");
@@ -74,10 +92,10 @@ fn what_does_not_parse_is_opaque() {
 }
 
 const PIECES: &str = r#"; && || | & ( ) { } $( ` ' " \ << <<- <<< < > >> 2>&1 <( >( (( )) [[ ]] ${ $a ${a%b} $@ * ? [ ] ~ , .. = a=b a+=( #
-    if then else fi for in do done while case ;; esac function f() ! E é - -- -c -e -i -rf --a=b / . a b/c x:y http://h/
+    repeat always >! &! =( ${( $a[ :h ^ <-> declare -n -A if then else fi for in do done while case ;; esac function f() ! E é - -- -c -e -i -rf --a=b / . a b/c x:y http://h/
     rm cp mv cd sh eval echo cat find -exec {} xargs sed awk git push tar curl ssh python node printf read psql env"#;
 
-fn soup() -> impl Strategy<Value = String> {
+fn jumbled_lines() -> impl Strategy<Value = String> {
     let piece = (
         prop::sample::select(PIECES.split_whitespace().collect::<Vec<_>>()),
         prop::sample::select(vec!["", " ", " ", " ", "\n"]),
@@ -95,9 +113,10 @@ fn seeded() -> TestRunner {
 fn any_text_gives_a_well_formed_record() {
     let check = |line: String| {
         prop_assert_eq!(recorded(&line).flaw(), None);
+        prop_assert_eq!(recorded(&format!("zsh -c {}", shlex::try_quote(&line).unwrap())).flaw(), None);
         Ok(())
     };
-    seeded().run(&soup(), check).unwrap();
+    seeded().run(&jumbled_lines(), check).unwrap();
 }
 
 #[test]
@@ -108,5 +127,5 @@ fn quoted_text_has_no_effect_and_hides_nothing() {
         prop_assert!(matches!(effects.as_slice(), [only] if only.target.written == "z"), "{effects:?}");
         Ok(())
     };
-    seeded().run(&soup(), check).unwrap();
+    seeded().run(&jumbled_lines(), check).unwrap();
 }

@@ -1,19 +1,33 @@
 //! Tests of the analysis, as tables of lines and their effects.
 
 mod code;
+mod dialects;
 mod disk;
+mod git;
 mod language;
 mod limits;
+mod powershell;
+mod program_files;
 mod programs;
+mod resources;
+mod structure;
+mod tasks;
 
-use super::{Analysis, analyse};
-use crate::call::{Dialect, Effect, Site, TargetKind};
+use super::state::Shell;
+use super::{Analysis, walk};
+use crate::model::{Dialect, Effect, Environment, TargetKind, attribute};
 
 const ROOT: &str = "/home/dev/app";
 
 /// Analyses a line as in a recording, where the disk is unknown.
 fn recorded(line: &str) -> Analysis {
-    analyse(line, Dialect::Posix, ROOT, &Site::recorded(ROOT, "/home/dev"))
+    analyse_in(Shell::new(ROOT, &Environment::recorded(ROOT, "/home/dev")), line)
+}
+
+/// Like [`super::analyse`], but a panic fails the test.
+fn analyse_in(mut shell: Shell, line: &str) -> Analysis {
+    let completion = walk(&mut shell, line, Dialect::Posix);
+    shell.recorder.finish(&completion.succeeded)
 }
 
 /// `ACTION [KIND:]TARGET[/**][?] [ATTRIBUTE=VALUE]… [<SOURCE,…]`, with a path from the root if it lies below.
@@ -32,7 +46,10 @@ fn brief(effect: &Effect, root: &str) -> String {
         (kind, _) => format!(" {kind}:{}", target.resolved),
     };
     let doubt = if effect.certain || effect.reason.is_some() { "" } else { "?" };
-    let shown = effect.attributes.iter().filter(|(name, _)| !["data", "partial"].contains(&name.as_str()));
+    let shown = effect.attributes.iter().filter(|(name, _)| {
+        ![attribute::DATA, attribute::PARTIAL, attribute::GLOB, attribute::LOCATION, attribute::PRINTED]
+            .contains(&name.as_str())
+    });
     let attributes: String =
         shown.map(|(name, value)| format!(" {name}={}", value.replace(&format!("{root}/"), ""))).collect();
     let sources: Vec<_> = effect.sources.iter().map(u32::to_string).collect();

@@ -6,18 +6,18 @@
 
 use std::fs::{File, OpenOptions};
 use std::io::Read;
-use std::os::unix::fs::FileExt;
 use std::path::PathBuf;
 use std::sync::OnceLock;
 
-use cap_std::fs::{Metadata, MetadataExt};
+use cap_std::fs::Metadata;
 use sha2::{Digest, Sha256};
 use xxhash_rust::xxh3::Xxh3Default;
 
 use super::folder::milliseconds;
-use crate::dirs::Dirs;
-use crate::problem::{Problem, ProblemKind};
-use crate::{clock, disk};
+use crate::base::dirs::Dirs;
+use crate::base::platform::{FileExt, FolderMetadataExt};
+use crate::base::{clock, disk};
+use crate::model::{Problem, ProblemKind};
 
 const BUCKETS: u64 = 32_749;
 const RECORDS_PER_BUCKET: usize = 8;

@@ -2,15 +2,14 @@
 
 use std::fs::File;
 use std::io::{self, Read};
-use std::os::unix::ffi::OsStrExt;
-use std::os::unix::fs::FileExt;
 use std::path::{Path, PathBuf};
 
-use cap_std::fs::{Dir, FileType, Metadata, MetadataExt, OpenOptions, OpenOptionsExt};
+use cap_std::fs::{Dir, FileType, Metadata};
 
 use super::Digests;
-use crate::problem::{Problem, ProblemKind};
-use crate::{disk, vocabulary};
+use crate::base::platform::{self, FileExt, FolderMetadataExt};
+use crate::base::{disk, vocabulary};
+use crate::model::{Problem, ProblemKind};
 
 vocabulary! {
     pub enum EntryKind {
@@ -33,7 +32,7 @@ impl From<FileType> for EntryKind {
 }
 
 #[derive(Clone, Debug, PartialEq)]
-pub struct Entry {
+pub struct FolderEntry {
     pub name: String,
     pub kind: EntryKind,
     pub size: u64,
@@ -72,12 +71,12 @@ impl Folder {
         Ok(bytes)
     }
 
-    pub fn stat(&self, path: &Path) -> Result<Entry, Problem> {
+    pub fn stat(&self, path: &Path) -> Result<FolderEntry, Problem> {
         let name = path.file_name().unwrap_or_default().to_string_lossy().into_owned();
         Ok(entry(name, &self.0.symlink_metadata(or_here(path))?))
     }
 
-    pub fn list(&self, path: &Path, limit: u32) -> Result<Vec<Entry>, Problem> {
+    pub fn list(&self, path: &Path, limit: u32) -> Result<Vec<FolderEntry>, Problem> {
         let folder = self.0.open_dir(or_here(path))?;
         // An entry may go away between the listing and its stat.
         let describe = |(name, _)| folder.symlink_metadata(&name).ok().map(|metadata| entry(name, &metadata));
@@ -137,7 +136,7 @@ impl Folder {
                     },
                     Ok,
                 )?,
-                EntryKind::Symlink => disk::sha256(folder.read_link_contents(name)?.as_os_str().as_bytes()),
+                EntryKind::Symlink => disk::sha256(&platform::path_bytes(folder.read_link_contents(name)?.as_os_str())),
                 EntryKind::Folder | EntryKind::Other => String::new(),
             };
             let changed = milliseconds(metadata.ctime(), metadata.ctime_nsec());
@@ -149,7 +148,7 @@ impl Folder {
 
 /// A FIFO or a device is an error, not a wait.
 fn open_regular(folder: &Dir, path: &Path) -> io::Result<(File, Metadata)> {
-    let file = folder.open_with(or_here(path), OpenOptions::new().read(true).custom_flags(libc::O_NONBLOCK))?;
+    let file = platform::open_at_once_in(folder, or_here(path))?;
     let metadata = file.metadata()?;
     if metadata.is_file() { Ok((file.into_std(), metadata)) } else { Err(io::Error::other("not a regular file")) }
 }
@@ -158,9 +157,9 @@ fn or_here(path: &Path) -> &Path {
     if path.as_os_str().is_empty() { Path::new(".") } else { path }
 }
 
-fn entry(name: String, metadata: &Metadata) -> Entry {
+fn entry(name: String, metadata: &Metadata) -> FolderEntry {
     let modified = milliseconds(metadata.mtime(), metadata.mtime_nsec());
-    Entry { name, kind: metadata.file_type().into(), size: metadata.len(), modified }
+    FolderEntry { name, kind: metadata.file_type().into(), size: metadata.len(), modified }
 }
 
 pub(super) fn milliseconds(seconds: i64, nanoseconds: i64) -> u64 {

@@ -8,11 +8,12 @@ use std::path::Path;
 use std::sync::OnceLock;
 
 pub use digests::Digests;
-pub use folder::{Entry, EntryKind, Fingerprint, Folder};
+pub use folder::{EntryKind, Fingerprint, Folder, FolderEntry};
 
-use crate::call::{Call, Site, TargetKind};
-use crate::dirs::{Dirs, PROJECT_DIR};
-use crate::problem::{Problem, ProblemKind};
+use crate::base::dirs::{Dirs, PROJECT_DIR};
+use crate::model::{Call, Environment, Problem, ProblemKind, TargetKind};
+#[doc(hidden)]
+pub use crate::released::workspace::files::*;
 
 /// The most that one read returns, in bytes.
 pub const MAX_READ: u64 = 16 << 20;
@@ -40,15 +41,15 @@ struct Root {
 
 impl Files {
     /// Touches no file: most calls never ask.
-    pub fn new(call: &Call, site: &Site, dirs: &Dirs) -> Self {
+    pub fn new(call: &Call, environment: &Environment, dirs: &Dirs) -> Self {
         let targets = call.effects.iter().map(|effect| &effect.target).filter(|target| target.kind == TargetKind::Path);
         let folders = call.commands.iter().map(|command| &command.cwd);
         let mut places: Vec<String> =
             [&call.cwd].into_iter().chain(folders).chain(targets.map(|target| &target.resolved)).cloned().collect();
         places.dedup();
         Self {
-            live: site.live,
-            project: site.root.clone(),
+            live: environment.live,
+            project: environment.root.clone(),
             places,
             project_folder: OnceLock::new(),
             others: OnceLock::new(),
@@ -75,7 +76,7 @@ impl Files {
         self.within(path, |folder, rest| folder.read_range(rest, offset, MAX_READ.min(length.into())))
     }
 
-    pub fn list(&self, path: &str) -> Result<Vec<Entry>, Problem> {
+    pub fn list(&self, path: &str) -> Result<Vec<FolderEntry>, Problem> {
         self.within(path, |folder, rest| folder.list(rest, MAX_LISTED))
     }
 
@@ -83,7 +84,7 @@ impl Files {
         self.within(path, |folder, rest| folder.names(rest, limit.min(MAX_LISTED)))
     }
 
-    pub fn stat(&self, path: &str) -> Result<Entry, Problem> {
+    pub fn stat(&self, path: &str) -> Result<FolderEntry, Problem> {
         self.within(path, Folder::stat)
     }
 

@@ -3,7 +3,7 @@ use std::os::unix::fs::symlink;
 use std::time::Duration;
 
 use super::*;
-use crate::disk::sha256;
+use crate::base::disk::sha256;
 
 struct Fixture {
     files: Files,

@@ -1,0 +1,3 @@
+pub mod change {
+    pub use crate::effects::change::FileChange as Change;
+}

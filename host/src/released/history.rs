@@ -1,0 +1,1 @@
+pub use crate::model::{CallOutcome as Outcome, HistoryEntry as Entry, PastFinding, ToolResult};

@@ -1,0 +1,1 @@
+pub use crate::hook::session_context as circumstances;

@@ -1,0 +1,1 @@
+pub use crate::prereg::LockStatus as Status;
