@@ -1,6 +1,6 @@
 use hookrein_sdk::history::PastFinding;
 use hookrein_sdk::testing::{self, Host};
-use hookrein_sdk::{Outcome, Problem, ProblemKind};
+use hookrein_sdk::{Level, Outcome, Problem, ProblemKind};
 
 use super::*;
 

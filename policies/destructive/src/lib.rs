@@ -1,106 +1,134 @@
 //! Stops what cannot be undone.
 
-mod deletion;
-mod machine;
-mod own;
-mod places;
+mod agent_files;
+mod context;
+mod earlier_moves;
+mod loss;
+mod moves;
+mod overwrite;
+mod prompt;
 mod refs;
+mod remote_folders;
+mod requested;
+mod resources;
 mod rules;
-mod work;
+mod settings;
+mod unsaved;
+mod zones;
 
-use hookrein_sdk::{Action, Call, Effect, Finding, Glob, Judgement, Kind, Need, Policy, ProblemKind, Result, Rule};
-use hookrein_sdk::{TargetKind, Trigger};
-use own::Own;
-use places::Places;
+use context::Context;
+use hookrein_sdk::{Action, Call, Cause, Effect, Finding, Judgement, Kind, Need, Policy, ProblemKind, Result};
+use hookrein_sdk::{Rule, TargetKind, Trigger};
+use moves::Moves;
+use rules::*;
+use settings::Settings;
 
-/// More findings than this would only bury the first.
-const FINDING_LIMIT: usize = 32;
-
-#[derive(Default, serde::Deserialize)]
-#[serde(default)]
-struct Settings {
-    disposable: Vec<Glob>,
-    disposable_resources: Vec<Glob>,
-    shared_branches: Vec<Glob>,
-}
-
-/// What every check needs.
-struct Scene<'a> {
-    call: &'a Call,
-    settings: &'a Settings,
-    places: Places<'a>,
-    own: Own<'a>,
-}
+/// More findings of one rule would only bury the first, so one finding stands for the rest.
+const FINDINGS_PER_RULE: usize = 16;
 
 struct Destructive;
 
 impl Policy for Destructive {
     type Settings = Settings;
     const NAME: &str = "destructive";
-    const RULES: &[Rule] = rules::ALL;
     const NEEDS: &[Need] = &[Need::Files, Need::History];
+    const SETTINGS_HELP: &[(&str, &str)] = settings::HELP;
     const TRIGGERS: &[Trigger] = &[
         Trigger::Action(Action::Delete),
         Trigger::All(&[Trigger::Kind(Kind::Shell), Trigger::Action(Action::Modify)]),
+        Trigger::All(&[Trigger::Kind(Kind::Write), Trigger::Action(Action::Modify)]),
+        Trigger::All(&[Trigger::Kind(Kind::Mcp), Trigger::Action(Action::Modify)]),
         Trigger::Target("/dev/"),
         Trigger::Action(Action::Move),
+        Trigger::Action(Action::Link),
         Trigger::Action(Action::Chmod),
-        Trigger::Attribute("cause", "limit"),
-        Trigger::Attribute("cause", "interactive"),
+        Trigger::cause(Cause::Limit),
+        Trigger::cause(Cause::Interactive),
     ];
-    const SETTINGS_HELP: &[(&str, &str)] = &[
-        ("disposable", "More paths that may be deleted freely, as globs."),
-        ("disposable_resources", "Databases, volumes and other resources that may be dropped freely, as globs."),
-        ("shared_branches", "More branches that others build on, as globs."),
+    // Their targets do not say all that would be lost, or others depend on them.
+    const ALWAYS_ASKS: &[Rule] = &[
+        shared_branch::RULE,
+        drop_stash::RULE,
+        delete_history::RULE,
+        unseen::RULE,
+        unknown_tree::RULE,
+        empty_variable::RULE,
+        destroying_apply::RULE,
+        repository_visibility::RULE,
+        shut_down::RULE,
+    ];
+    hookrein_sdk::rules![
+        delete_home,
+        delete_project,
+        delete_history,
+        delete_outside,
+        discard_work,
+        delete_file,
+        delete_data,
+        replace_secrets,
+        overwrite_work,
+        not_saved,
+        drop_stash,
+        shared_branch,
+        other_branch,
+        unpushed_commits,
+        write_device,
+        mass_permissions,
+        drop_resource,
+        destroying_apply,
+        change_production,
+        repository_visibility,
+        shut_down,
+        kill_by_name,
+        empty_variable,
+        unknown_tree,
+        unseen,
     ];
 
     fn evaluate(call: &Call, settings: &Settings, judgement: &mut Judgement) -> Result {
-        let scene = Scene { call, settings, places: Places::new(call, settings), own: Own::new(call) };
+        let context = Context::new(call, settings);
+        let mut moves = Moves::default();
         for effect in &call.effects {
-            match judge(&scene, effect) {
-                Ok(None) => {}
-                // A denial is never left out, or lesser findings could be used to hide it.
-                Ok(Some(finding))
-                    if judgement.findings.len() < FINDING_LIMIT || judgement.level() < Some(finding.level) =>
-                {
-                    judgement.add(finding);
+            // What the line first moves into a folder is deleted with that folder.
+            let moved_in = moves.follow(effect).into_iter().map(|moved| (moved, loss::judge(&context, moved)));
+            for (judged, answer) in moved_in.chain([(effect, judge(&context, effect))]) {
+                match answer {
+                    Ok(found) => {
+                        if let Some(finding) = found.and_then(|finding| requested::weigh(&context, judged, finding)) {
+                            judgement.add(finding);
+                        }
+                    }
+                    Err(problem) if problem.kind == ProblemKind::Unavailable => {}
+                    Err(problem) => judgement.cannot_judge(problem.message),
                 }
-                Ok(Some(_)) => {}
-                Err(problem) if problem.kind == ProblemKind::Unavailable => {}
-                Err(problem) => judgement.cannot_judge(problem.message),
             }
         }
+        judgement.condense(FINDINGS_PER_RULE);
         Ok(())
     }
 }
 
-fn judge(scene: &Scene, effect: &Effect) -> Result<Option<Finding>> {
+fn judge(context: &Context, effect: &Effect) -> Result<Option<Finding>> {
     use {Action as A, TargetKind as T};
     Ok(match (effect.action, effect.target.kind) {
-        (A::Opaque, T::None) => unseen(effect),
-        (A::Opaque, T::Path | T::RemotePath) => machine::handed_disk(effect),
-        (A::Create | A::Modify, T::Path | T::RemotePath) if machine::is_device(&effect.target.resolved) => {
-            Some(machine::device(effect))
+        (A::Opaque, T::None) => unseen::check(effect),
+        (A::Opaque, T::Path | T::RemotePath) => write_device::check_unknown_program(effect),
+        (A::Create | A::Modify, T::Path | T::RemotePath) if write_device::is_device(&effect.target.resolved) => {
+            Some(write_device::finding(effect))
         }
-        (A::Delete, T::Path) => deletion::deleted(scene, effect)?,
-        (A::Move, T::Path) => deletion::moved(scene, effect)?,
-        (A::Modify, T::Path) => deletion::overwritten(scene, effect)?,
-        (A::Delete, T::RemotePath) => machine::remote_deletion(effect),
-        (A::Chmod, T::Path) => machine::permissions(scene, effect),
-        (A::Delete | A::Modify, T::Ref) => refs::judge(scene, effect),
-        (A::Delete, T::Resource) => machine::resource(scene, effect),
+        (A::Delete, T::Path) if effect.target.resolved.is_empty() => {
+            empty_variable::check(context, effect).or_else(|| unknown_tree::check(effect))
+        }
+        (A::Delete, T::Path) => loss::judge(context, effect)?,
+        (A::Move, T::Path) if effect.to().is_some_and(zones::is_null_device) => loss::judge(context, effect)?,
+        (A::Move | A::Link, T::Path) => delete_home::check_displaced(context, effect),
+        (A::Modify, T::Path) => overwrite::judge(context, effect)?,
+        (A::Delete, T::RemotePath) => delete_outside::check_remote(context, effect),
+        (A::Chmod, T::Path) => mass_permissions::check(context, effect),
+        (A::Delete | A::Modify, T::Ref) => refs::judge(context, effect),
+        (A::Delete | A::Modify, T::Resource) => resources::judge(context, effect),
         _ => None,
     })
-}
-
-fn unseen(effect: &Effect) -> Option<Finding> {
-    let (cause, reason) = (effect.attributes.get("cause")?, effect.reason.as_deref()?);
-    let advice = match cause {
-        "limit" => "Split it into smaller commands.",
-        "interactive" => "Run the commands themselves, each as a call.",
-        _ => return None,
-    };
-    Some(rules::UNSEEN.finding(cause, format!("What this would do cannot be checked: {reason}. {advice}")))
 }
 
 /// Whether `word` is in a list that spaces separate. A member may start or end with `*`.

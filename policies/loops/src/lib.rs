@@ -1,17 +1,17 @@
 //! Notices an agent that repeats itself without progress: first with context, then, if that is ignored, with a stop.
 
 mod asked;
-mod gist;
+mod digest;
+mod escalation;
 mod rules;
 mod settings;
-mod stop;
-mod trail;
+mod turn;
 mod wording;
 
-use hookrein_sdk::{Call, Configuration, Judgement, Need, Policy, Result, Rule};
-use rules::{cycle, polling, refused, repeat, undo, variation};
+use hookrein_sdk::{Call, Configuration, Judgement, Need, Policy, Result};
+use rules::{cycle, endless_wait, repeat, rerun_to_filter, retry_refused, same_failure, still_stuck, stuck, undo};
 use settings::Settings;
-use trail::Trail;
+use turn::Turn;
 
 struct Loops;
 
@@ -20,15 +20,16 @@ impl Policy for Loops {
     const NAME: &str = "loops";
     const NEEDS: &[Need] = &[Need::History];
     const SETTINGS_HELP: &[(&str, &str)] = settings::HELP;
-    const RULES: &[Rule] = &[
-        repeat::RULE,
-        cycle::RULE,
-        variation::RULE,
-        undo::RULE,
-        refused::RULE,
-        polling::RULE,
-        stop::STUCK,
-        stop::STILL_STUCK,
+    hookrein_sdk::rules![
+        repeat,
+        cycle,
+        same_failure,
+        undo,
+        retry_refused,
+        endless_wait,
+        rerun_to_filter,
+        stuck,
+        still_stuck
     ];
 
     fn configure(settings: &Settings) -> Result<Configuration, String> {
@@ -39,11 +40,14 @@ impl Policy for Loops {
         if settings.ignores(call) {
             return Ok(());
         }
-        let Some(mut trail) = Trail::if_suspect(call, settings)? else { return Ok(()) };
-        let settings = settings.allowing(asked::reruns(&trail.prompt()?));
-        if let Some(found) = rules::first_match(&mut trail, &settings)? {
-            judgement.add(stop::graduate(&trail, found)?);
+        if let Some(mut turn) = Turn::if_suspect(call, settings)? {
+            let settings = settings.allowing(asked::reruns(&turn.prompt()?));
+            if let Some(found) = rules::first_match(&mut turn, &settings)? {
+                judgement.add(escalation::finding(&turn, found)?);
+                return Ok(());
+            }
         }
+        judgement.findings.extend(rerun_to_filter::check(call, settings)?);
         Ok(())
     }
 }

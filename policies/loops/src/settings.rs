@@ -3,15 +3,15 @@
 use hookrein_sdk::{Call, glob_match};
 
 pub const HELP: &[(&str, &str)] = &[
-    ("notice_after", "Repeats without progress before the next one draws context."),
-    ("stop_after", "Repeats without progress before the next one is stopped, once context was given."),
-    ("notice_after_polls", "Unchanged checks on a running job before the next one draws context."),
+    ("notice_after", "Repeats without progress before the next one gets a remark."),
+    ("stop_after", "Repeats without progress before the next one is stopped, once the agent has been told."),
+    ("notice_after_polls", "Unchanged checks on a running job before the next one gets a remark."),
     ("stop_after_polls", "Unchanged checks on a running job before the next one is stopped."),
     ("ignore", "Globs for the tools and programs that may repeat freely."),
 ];
 
-/// No threshold is higher, so that the calls it needs fit in the trail.
-const HIGHEST: usize = 100;
+/// No threshold is higher, so that all the calls it needs can be compared.
+const MAX_THRESHOLD: usize = 100;
 
 #[derive(Clone, serde::Deserialize)]
 #[serde(default)]
@@ -34,10 +34,10 @@ impl Settings {
         let pairs =
             [("", self.notice_after, self.stop_after), ("_polls", self.notice_after_polls, self.stop_after_polls)];
         for (of, notice, stop) in pairs {
-            if notice < 2 || stop <= notice || stop > HIGHEST {
+            if notice < 2 || stop <= notice || stop > MAX_THRESHOLD {
                 return Err(format!(
                     "`notice_after{of}` is {notice} and `stop_after{of}` is {stop}; the first must be at least 2, \
-                     and the second above it and at most {HIGHEST}"
+                     and the second above it and at most {MAX_THRESHOLD}"
                 ));
             }
         }

@@ -5,8 +5,11 @@ use hookrein_sdk::{Call, Kind};
 /// Bytes at the end of a result that tell whether it failed.
 const ENDING_BYTES: usize = 1500;
 
-/// A report on a job is at most this many bytes, or else names its status within the first so many.
-const REPORT_BYTES: (usize, usize) = (2000, 200);
+/// A result of up to this many bytes is read whole as a report on a job.
+const REPORT_BYTES: usize = 2000;
+
+/// A longer one is a report only if it names a status within its first so many bytes.
+const STATUS_BYTES: usize = 200;
 
 /// A line with more words is prose, not a state.
 const STATE_WORDS: usize = 12;
@@ -47,8 +50,8 @@ fn ending(text: &str) -> &str {
 /// Some tools exit with an error while the job is unfinished, but a failing run says "running" too.
 pub fn tells_of_a_running_job(result: &str, failed: bool) -> bool {
     let opening =
-        result.get(..result.floor_char_boundary(REPORT_BYTES.1)).filter(|text| says(text, "status state phase"));
-    let report = if result.len() <= REPORT_BYTES.0 { result } else { opening.unwrap_or_default() };
+        result.get(..result.floor_char_boundary(STATUS_BYTES)).filter(|text| says(text, "status state phase"));
+    let report = if result.len() <= REPORT_BYTES { result } else { opening.unwrap_or_default() };
     let states = |listed| {
         let mut lines = report.split(['\n', '"', '{']);
         lines.any(|line| words(line).count() <= STATE_WORDS && says(line, listed))
@@ -82,7 +85,7 @@ pub fn name(call: &Call) -> String {
     name
 }
 
-/// The first command of a line that does more than set the scene.
+/// The first command of a line that does more than prepare for the next.
 pub fn main_command(call: &Call) -> Option<&hookrein_sdk::Command> {
     let sets_up =
         |program| matches!(program, "" | "cd" | "pushd" | "sleep" | "export" | "source" | "." | "set" | "echo");

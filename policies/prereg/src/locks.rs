@@ -6,10 +6,10 @@ use std::ops::Range;
 use hookrein_sdk::{Action, Call, FileKind, Kind, Problem, ProblemKind, Result, files, optional, paths};
 
 use crate::lock::format::{self, Damage, Head, SEAL};
-use crate::lock::{self, Entry, LOCK_PATH, Pattern, Scope};
+use crate::lock::{self, LOCK_PATH, Pattern, RegisteredFile, Scope};
 
 /// A lock file of up to this many bytes, some 120 files, is checked even on a call that only reads.
-pub const SMALL: u64 = 16 << 10;
+pub const SMALL_LOCK_BYTES: u64 = 16 << 10;
 
 /// The seal's line: its word, a digest and a line break.
 const SEAL_SIZE: u64 = SEAL.len() as u64 + 65;
@@ -29,7 +29,7 @@ pub struct Part {
     pub name: String,
     /// Where its lines lie. Empty if the entries were read with the rest.
     pub bytes: Range<u64>,
-    entries: OnceCell<Vec<Entry>>,
+    entries: OnceCell<Vec<RegisteredFile>>,
 }
 
 impl Locks {
@@ -54,7 +54,7 @@ impl Locks {
         Ok(Some(Self { root, scopes: whole.scopes, damage, parts, file }))
     }
 
-    pub fn entries<'a>(&self, part: &'a Part) -> Result<&'a [Entry]> {
+    pub fn entries<'a>(&self, part: &'a Part) -> Result<&'a [RegisteredFile]> {
         if let Some(entries) = part.entries.get() {
             return Ok(entries);
         }
@@ -63,7 +63,7 @@ impl Locks {
     }
 
     /// The entries whose lines start in a range of the file.
-    pub fn entries_within(&self, part: &Part, range: Range<u64>) -> Result<Vec<Entry>> {
+    pub fn entries_within(&self, part: &Part, range: Range<u64>) -> Result<Vec<RegisteredFile>> {
         /// More than any line: a path has at most 4,096 bytes, and each may be escaped.
         const LINE: u64 = 13_000;
         // From one byte earlier, so that what precedes the first line break is never a line of the range.
@@ -93,6 +93,18 @@ impl Locks {
             .iter()
             .filter_map(|part| Some((part.name.as_str(), lock::covering(&self.scopes, &part.name, path, is_folder)?)));
         holders.min_by_key(|(_, pattern)| pattern.append_only)
+    }
+
+    /// A lock that would hold this path if the case of letters did not matter, though it does not hold it as spelled.
+    pub fn holder_in_any_case(&self, path: &str) -> Option<(&str, &Pattern)> {
+        let lower = path.to_lowercase();
+        let holds = |scope: &Scope, pattern: &Pattern| {
+            !pattern.matches(path)
+                && scope.covers(&Pattern { text: pattern.text.to_lowercase(), ..*pattern }, &lower, false)
+        };
+        self.scopes
+            .iter()
+            .find_map(|scope| Some((scope.lock.as_str(), scope.patterns.iter().find(|pattern| holds(scope, pattern))?)))
     }
 
     pub fn absolute(&self, path: &str) -> String {
@@ -127,7 +139,7 @@ mod tests {
     fn file() -> LockFile {
         let pattern = Pattern { text: "données".into(), shape: Shape::Folder, append_only: false };
         let scope = |lock: &str| Scope { lock: lock.into(), patterns: vec![pattern.clone()], ignores: Vec::new() };
-        let entry = |lock: &str, size: u64| Entry {
+        let entry = |lock: &str, size: u64| RegisteredFile {
             lock: lock.into(),
             path: format!("données/{size:02}{}", "é".repeat(size as usize)),
             kind: lock::Kind::File,

@@ -1,14 +1,18 @@
 //! Whether an effect reaches a path that a lock holds.
 
-use hookrein_sdk::{Action, Call, Effect, FileKind, Kind as CallKind, Result, files, git, glob_match, paths};
+use std::collections::BTreeSet;
+
+use hookrein_sdk::{
+    Action, Call, Effect, FileClass, FileKind, GitState, Kind as CallKind, Result, files, git, glob_match, paths,
+};
 
 use crate::lock::drift::compare_entries;
-use crate::lock::{Entry, Kind, Pattern, below, join, steps};
+use crate::lock::{Kind, Pattern, RegisteredFile, below, join, steps};
 use crate::locks::{Locks, Part};
 use crate::watch::Tree;
 
 /// How many files git is asked about for one effect. Past that, the effect may reach any of them.
-const MOST_STATUSES: usize = 200;
+const MAX_STATUSES: usize = 200;
 
 pub struct Hit<'a> {
     /// Relative to the lock's root.
@@ -20,20 +24,24 @@ pub struct Hit<'a> {
 
 pub fn hit<'a>(call: &Call, effect: &Effect, locks: &'a Locks) -> Result<Option<Hit<'a>>> {
     let target = effect.target.resolved.as_str();
-    let name = effect.attributes.get("matching");
+    let name = effect.matching().next();
     // An unknown name is mostly a new one, so only one whose start is spelled out counts.
     let is_spelled = name.is_some_and(|name| !name.starts_with('*'));
     let path = match paths::relative(target, &locks.root) {
         Some(path) => path,
         None if target.is_empty() && is_spelled => "",
-        None if !target.is_empty() && effect.covers(&locks.root) && (effect.certain || name.is_some()) => "",
+        None if !target.is_empty()
+            && effect.covers(&locks.root)
+            && (effect.certain || name.is_some() || effect.glob().is_some()) =>
+        {
+            ""
+        }
         None => return Ok(None),
     };
     let held = |path: &str, is_folder| {
         let (lock, pattern) = locks.holder(path, is_folder)?;
         Some(Hit { path: path.into(), lock, append_only: pattern.append_only, certain: true })
     };
-    let has = |name| effect.attributes.get(name).is_some();
     if effect.certain && !effect.tree {
         // A glob that matched nothing arrives as it was spelled.
         let is_void = || effect.action == Action::Delete && path.contains('*') && files::stat(target).is_err();
@@ -44,8 +52,11 @@ pub fn hit<'a>(call: &Call, effect: &Effect, locks: &'a Locks) -> Result<Option<
         if !effect.tree {
             return Ok(held(&join(path, name.unwrap_or("*")), false));
         }
-        let takes_tracked = effect.attributes.all("only").any(|class| matches!(class, "tracked" | "clean"));
-        if name.is_none() && !has("except") && (!has("only") || takes_tracked && !path.is_empty()) {
+        let takes_tracked = effect.only().any(|class| matches!(class, FileClass::Tracked | FileClass::Clean));
+        if name.is_none()
+            && effect.except().next().is_none()
+            && (!effect.has_only() || takes_tracked && !path.is_empty())
+        {
             return Ok(Some(folder));
         }
     } else if !effect.tree && !is_spelled {
@@ -72,10 +83,11 @@ fn hit_below<'a>(call: &Call, effect: &Effect, locks: &Locks, part: &'a Part, fo
     // What an archive or another folder brings is not known, so it may replace nothing.
     let is_overlay = matches!(effect.action, Action::Create | Action::Modify)
         && !effect.sources.is_empty()
-        && effect.attributes.get("matching").is_none()
-        && !effect.attributes.flag("mirror");
-    let certain = is_inside || effect.certain && !is_overlay;
-    let hit = |entry: &Entry, certain| Hit {
+        && !effect.has_matching()
+        && !effect.is_mirror();
+    let is_exact = effect.certain || effect.glob().is_some();
+    let certain = is_inside || is_exact && !is_overlay;
+    let hit = |entry: &RegisteredFile, certain| Hit {
         path: entry.path.clone(),
         lock: &part.name,
         append_only: entry.kind == Kind::Log,
@@ -84,9 +96,10 @@ fn hit_below<'a>(call: &Call, effect: &Effect, locks: &Locks, part: &'a Part, fo
     let mut chosen = locks
         .entries(part)?
         .iter()
-        .filter(|entry| below(folder, &entry.path).is_some_and(|rest| is_chosen(effect, rest)));
-    if effect.attributes.get("only").is_none() {
-        let unfiltered = effect.tree && effect.attributes.get("matching").or(effect.attributes.get("except")).is_none();
+        .filter(|entry| below(folder, &entry.path).is_some_and(|rest| is_chosen(effect, rest)))
+        .filter(|entry| effect.glob().is_none() || effect.may_cover(&locks.absolute(&entry.path)));
+    if !effect.has_only() {
+        let unfiltered = effect.tree && effect.matching().chain(effect.except()).next().is_none();
         let empty_folder = || {
             let pattern = locks.patterns(part).find(|pattern| {
                 unfiltered && pattern.base() == pattern.text && below(folder, &pattern.text).is_some()
@@ -102,11 +115,17 @@ fn hit_below<'a>(call: &Call, effect: &Effect, locks: &Locks, part: &'a Part, fo
         .map(Pattern::base)
         .filter(|base| choice.takes(&locks.absolute(base)) != Some(false))
         .collect();
-    for (asked, entry) in chosen.filter(|entry| bases.iter().any(|base| below(base, &entry.path).is_some())).enumerate()
-    {
-        if asked == MOST_STATUSES {
+    // Git is asked only about the files that it could take, so that the size of a lock does not matter.
+    let unsaved = (!choice.clean).then(|| choice.unsaved_below(locks, &bases)).flatten();
+    let holders: BTreeSet<&str> =
+        unsaved.as_ref().map_or(bases, |paths| paths.iter().map(String::as_str).collect()).into_iter().collect();
+    let is_held =
+        |entry: &&RegisteredFile| holders.contains("") || steps(&entry.path).any(|step| holders.contains(step));
+    for (asked, entry) in chosen.filter(is_held).enumerate() {
+        if asked == MAX_STATUSES {
             // A frozen folder nearly always has caches that are ignored.
-            return Ok((choice.clean || choice.dirty || choice.untracked).then(|| hit(entry, false)));
+            let may_reach = unsaved.is_some() || choice.clean || choice.dirty || choice.untracked;
+            return Ok(may_reach.then(|| hit(entry, false)));
         }
         let has_drifted = || !compare_entries(&Tree::whole(locks), std::slice::from_ref(entry)).is_empty();
         match choice.takes(&locks.absolute(&entry.path)) {
@@ -127,8 +146,7 @@ fn is_chosen(effect: &Effect, path: &str) -> bool {
         let glob = glob.trim_start_matches("./").trim_matches('/');
         steps(path).any(|step| glob_match(glob, step) || glob_match(glob, paths::name(step)))
     };
-    (effect.attributes.get("matching").is_none() || effect.attributes.all("matching").any(names))
-        && !effect.attributes.all("except").any(names)
+    (!effect.has_matching() || effect.matching().any(names)) && !effect.except().any(names)
 }
 
 /// The files that an effect with `only` changes, by their status.
@@ -142,7 +160,7 @@ struct GitChoice {
 
 impl GitChoice {
     fn of(call: &Call, effect: &Effect) -> Self {
-        let only = |class| effect.attributes.all("only").any(|given| given == class);
+        let only = |class| effect.only_includes(class);
         // Moving the whole work tree to another commit brings that commit's own lock along.
         let switches = call.command_of(effect).is_some_and(|command| {
             !command.has_arg("--")
@@ -151,17 +169,31 @@ impl GitChoice {
         });
         // A worktree that git removes stays whole on its branch.
         let drops_worktree = call.command_of(effect).is_some_and(|command| command.has_arg("worktree"));
-        let from_other_commit = effect.attributes.get("revision").is_some() && !switches;
-        let reverts = effect.action == Action::Modify
-            && (effect.certain || effect.attributes.flag("discards"))
-            && !from_other_commit;
+        let from_other_commit = effect.revision().is_some() && !switches;
+        let reverts = effect.action == Action::Modify && (effect.certain || effect.discards()) && !from_other_commit;
         Self {
-            clean: only("clean") && !drops_worktree || only("tracked") && !reverts,
-            dirty: only("tracked"),
-            untracked: only("untracked"),
-            ignored: only("ignored"),
+            clean: only(FileClass::Clean) && !drops_worktree || only(FileClass::Tracked) && !reverts,
+            dirty: only(FileClass::Tracked),
+            untracked: only(FileClass::Untracked),
+            ignored: only(FileClass::Ignored),
             from_other_commit,
         }
+    }
+
+    /// The paths, relative to the lock's root, that no commit holds and that it takes. None if git cannot tell.
+    fn unsaved_below(&self, locks: &Locks, bases: &[&str]) -> Option<Vec<String>> {
+        let mut taken = Vec::new();
+        for base in bases {
+            let unsaved = git::unsaved(&locks.absolute(base)).ok()??.into_iter().filter(|entry| match entry.state {
+                GitState::Dirty => self.dirty,
+                // An untracked folder may hold ignored files.
+                GitState::Untracked => self.untracked || (self.ignored && entry.folder),
+                GitState::Ignored => self.ignored,
+                _ => true,
+            });
+            taken.extend(unsaved.filter_map(|entry| Some(paths::relative(&entry.path, &locks.root)?.to_owned())));
+        }
+        Some(taken)
     }
 
     /// Whether it takes anything at or below a path. None if git cannot tell.
@@ -180,7 +212,7 @@ impl GitChoice {
 fn is_folder(call: &Call, effect: &Effect) -> bool {
     match files::stat(&effect.target.resolved) {
         Ok(found) => found.kind == FileKind::Folder,
-        Err(_) => call.kind == CallKind::Shell && effect.sources.is_empty() && effect.attributes.get("data").is_none(),
+        Err(_) => call.kind == CallKind::Shell && effect.sources.is_empty() && effect.data().is_none(),
     }
 }
 
@@ -189,17 +221,4 @@ pub fn pattern_below<'a>(locks: &'a Locks, folder: &str) -> Option<(&'a str, &'a
     let mut patterns =
         locks.parts.iter().flat_map(|part| locks.patterns(part).map(|pattern| (part.name.as_str(), pattern)));
     patterns.find(|(_, pattern)| below(folder, pattern.base()).is_some())
-}
-
-/// An absolute path without `.` and `..`.
-pub fn tidy(path: &str) -> String {
-    let mut parts = vec![""];
-    for part in path.split('/') {
-        match part {
-            "" | "." => {}
-            ".." => parts.truncate((parts.len() - 1).max(1)),
-            _ => parts.push(part),
-        }
-    }
-    parts.join("/")
 }

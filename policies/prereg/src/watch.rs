@@ -8,7 +8,7 @@ use crate::lock::drift::{self, Disk, Drift, Found};
 use crate::locks::{Locks, Part};
 
 /// How many bytes of one lock's lines a call checks: some 120 files.
-const SLICE: u64 = 12 << 10;
+const SLICE_BYTES: u64 = 12 << 10;
 
 /// How many names a call lists in its search for added files. A folder counts as `FOLDER_COST` more.
 const QUICK_NAMES: u32 = 1000;
@@ -23,7 +23,7 @@ pub type Drifted<'a> = Vec<(&'a str, Vec<Drift>)>;
 #[derive(Clone, Copy, PartialEq)]
 pub enum Watch {
     /// This call's share.
-    Turn,
+    Slice,
     Everything,
 }
 
@@ -41,7 +41,7 @@ impl Watch {
 }
 
 fn differs_this_turn(locks: &Locks, part: &Part) -> Result<bool> {
-    let slices = (part.bytes.end - part.bytes.start).div_ceil(SLICE);
+    let slices = (part.bytes.end - part.bytes.start).div_ceil(SLICE_BYTES);
     let round = prime_from(SHORTEST_ROUND.max(slices + 1));
     let turn = call_number() % round;
     let is_last = turn == round - 1;
@@ -52,15 +52,15 @@ fn differs_this_turn(locks: &Locks, part: &Part) -> Result<bool> {
     if is_last {
         return Ok(!drift::additions(&tree, &part.name, &locks.scopes, locks.entries(part)?).is_empty());
     }
-    let start = part.bytes.start + turn % slices * SLICE;
-    Ok(!drift::compare_entries(&tree, &locks.entries_within(part, start..start + SLICE)?).is_empty())
+    let start = part.bytes.start + turn % slices * SLICE_BYTES;
+    Ok(!drift::compare_entries(&tree, &locks.entries_within(part, start..start + SLICE_BYTES)?).is_empty())
 }
 
 /// Sessions start at different turns, or short ones would never reach the last slices.
 fn call_number() -> u64 {
-    let session = details::attribute("session").unwrap_or_default();
+    let session = details::session().unwrap_or_default();
     let start = session.bytes().fold(0_u32, |hash, byte| hash.wrapping_mul(31).wrapping_add(byte.into()));
-    u64::from(start) + details::count("calls").unwrap_or_default()
+    u64::from(start) + details::calls().unwrap_or_default()
 }
 
 /// Calls that only read take a turn and check nothing. With a prime round, no rhythm of them hides a slice.

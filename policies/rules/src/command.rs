@@ -42,7 +42,7 @@ fn forms(command: &Command) -> Vec<Command> {
     if command.program().starts_with("python") && command.has_arg("-m") {
         forms.push(of(command.args().skip_while(|arg| *arg != "-m").skip(1).map(String::from).collect()));
     }
-    for wrapper in command.attributes.all("wrapper") {
+    for wrapper in command.wrappers() {
         forms.push(of(wrapper.split(' ').map(String::from).chain(command.argv.iter().cloned()).collect()));
     }
     forms

@@ -2,6 +2,7 @@
 
 mod code;
 mod command;
+mod input;
 mod keys;
 mod matching;
 mod patterns;
@@ -11,13 +12,19 @@ mod rule;
 mod tests;
 mod text;
 mod triggers;
+mod uncertain;
+mod unmatchable;
 mod written;
 
+use std::collections::BTreeSet;
+
 use hookrein_sdk::serde_json::Value;
-use hookrein_sdk::{Call, Configuration, Judgement, Need, Policy, Problem, ProblemKind, Result, Rule};
+use hookrein_sdk::{
+    Call, Configuration, Judgement, Level, Need, Policy, Problem, ProblemKind, Result, Rule, Turn, git,
+};
 use rule::HouseRule;
 
-/// Findings of one rule on one call. More would only bury the first.
+/// Findings of one rule on one call that are shown by themselves. More would only bury the first.
 const FINDING_LIMIT: usize = 8;
 
 #[derive(Default, serde::Deserialize)]
@@ -48,9 +55,13 @@ impl Policy for Rules {
     fn configure(settings: &Settings) -> Result<Configuration, String> {
         let rules = settings.rules().collect::<Result<Vec<_>, _>>()?;
         let mut declared: Vec<Rule> = Vec::new();
+        let mut ids = BTreeSet::new();
         for rule in &rules {
-            if declared.iter().any(|earlier| earlier.id == rule.id) {
+            if !ids.insert(rule.id) {
                 return Err(format!("rule `{}`: an earlier rule has the same `id`", rule.id));
+            }
+            if let Some(cause) = unmatchable::cause(rule) {
+                return Err(format!("rule `{}`: it can never match: {cause}", rule.id));
             }
             declared.push(rule.declared());
         }
@@ -58,34 +69,69 @@ impl Policy for Rules {
     }
 
     fn evaluate(call: &Call, settings: &Settings, judgement: &mut Judgement) -> Result {
-        let files = written::Files::default();
-        for rule in settings.rules() {
-            let rule = rule.map_err(|error| Problem::new(ProblemKind::Invalid, error))?;
-            match judge(&rule, call, &files, judgement) {
-                Err(problem) if problem.kind != ProblemKind::Unavailable => {
-                    judgement.cannot_judge(format!("rule `{}`: {problem}", rule.id));
-                }
-                _ => {}
-            }
-        }
-        Ok(())
+        let (files, input) = (written::Files::default(), input::Input::default());
+        judge_each(settings, false, judgement, &|rule, judgement| judge(rule, call, &files, &input, judgement))
+    }
+
+    fn end_of_turn(turn: &Turn, settings: &Settings, judgement: &mut Judgement) -> Result {
+        let call = turn.as_call();
+        judge_each(settings, true, judgement, &|rule, judgement| judge_turn(rule, &call, judgement))
     }
 }
 
-fn judge(rule: &HouseRule, call: &Call, files: &written::Files, judgement: &mut Judgement) -> Result {
+/// A rule that cannot be judged does not keep the others from it.
+fn judge_each(
+    settings: &Settings,
+    is_end_of_turn: bool,
+    judgement: &mut Judgement,
+    judge: &dyn Fn(&HouseRule, &mut Judgement) -> Result,
+) -> Result {
+    for rule in settings.rules() {
+        let rule = rule.map_err(|error| Problem::new(ProblemKind::Invalid, error))?;
+        if rule.is_for_end_of_turn == is_end_of_turn
+            && let Err(problem) = judge(&rule, judgement)
+            && problem.kind != ProblemKind::Unavailable
+        {
+            judgement.cannot_judge(format!("rule `{}`: {problem}", rule.id));
+        }
+    }
+    judgement.condense(FINDING_LIMIT);
+    Ok(())
+}
+
+fn judge_turn(rule: &HouseRule, call: &Call, judgement: &mut Judgement) -> Result {
+    let branch = || git::branches(&call.cwd).map(|branches| branches.and_then(|branches| branches.current));
+    if rule.branch.is_set() && !branch()?.is_some_and(|branch| rule.branch.match_name(&branch)) {
+        return Ok(());
+    }
     let mut precedent = precedent::Search::new(rule, call);
-    let mut found = 0;
-    for subject in matching::subjects(rule, call, files)? {
+    if precedent.is_due_at_end_of_turn()?
+        && let Some(why) = precedent.lacking(None)?
+    {
+        judgement.add(rule.declared().finding(&call.root, format!("{} {why}", rule.message)));
+    }
+    Ok(())
+}
+
+fn judge(
+    rule: &HouseRule,
+    call: &Call,
+    files: &written::Files,
+    input: &input::Input,
+    judgement: &mut Judgement,
+) -> Result {
+    let mut precedent = precedent::Search::new(rule, call);
+    for subject in matching::subjects(rule, call, files, input)? {
         let mut message = rule.message.to_owned();
         if rule.has_precedent() {
             let Some(why) = precedent.lacking(subject.command)? else { continue };
             message = format!("{message} {why}");
         }
-        judgement.add(rule.declared().finding(subject.target, message));
-        found += 1;
-        if found == FINDING_LIMIT {
-            break;
+        if !subject.certain {
+            message = format!("{message} (The call may reach {}.)", call.display_path(&subject.target));
         }
+        let finding = rule.declared().finding(subject.target, message);
+        judgement.add(if subject.certain || finding.level < Level::Deny { finding } else { finding.at(Level::Ask) });
     }
     Ok(())
 }

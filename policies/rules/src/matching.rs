@@ -1,40 +1,51 @@
 //! Finds what in a call a rule is about.
 
-use hookrein_sdk::{Action, Call, Command, Effect, Result, TargetKind, details, git, paths};
+use hookrein_sdk::{Action, Call, Command, Effect, FileClass, Result, TargetKind, details, git, paths};
 
-use crate::patterns::{Patterns, is_literal, name_matches, path_matches};
+use crate::input::Input;
+use crate::patterns::{Patterns, fixed_folder, name_matches, path_matches};
 use crate::rule::HouseRule;
-use crate::{command, written};
+use crate::{FINDING_LIMIT, command, uncertain, written};
 
 pub struct Subject {
     /// What a waiver would cover.
     pub target: String,
     pub command: Option<u32>,
+    /// False if the call only may reach it.
+    pub certain: bool,
 }
 
-pub fn subjects(rule: &HouseRule, call: &Call, files: &written::Files) -> Result<Vec<Subject>> {
+pub fn subjects(rule: &HouseRule, call: &Call, files: &written::Files, input: &Input) -> Result<Vec<Subject>> {
     if !rule.kind.match_name(call.kind.as_str()) || !rule.tool.match_name(&call.tool) || !is_for_agent(&rule.agent) {
         return Ok(Vec::new());
     }
-    let fits = |command: &Command| command::matches(&rule.command, command) && command::has_args(&rule.args, command);
+    if !input.meets(&rule.input)? {
+        return Ok(Vec::new());
+    }
+    let fits = |command: &Command| {
+        command::matches(&rule.command, command)
+            && command::has_args(&rule.args, command)
+            && rule
+                .env
+                .hold(&|pattern| command.env().any(|(name, value)| name_matches(pattern, &format!("{name}={value}"))))
+    };
     let mut subjects = Vec::new();
     if rule.is_about_effects() {
-        for effect in call.effects.iter().filter(|effect| is_about(rule, call, effect)) {
-            if (!rule.is_about_commands() || call.command_of(effect).is_some_and(fits))
-                && (!rule.is_about_text() || files.text_matches(rule, call, effect))
-            {
-                subjects.push(Subject { target: effect.target.resolved.clone(), command: effect.command });
+        for effect in call.effects.iter().filter(|effect| is_about(rule, effect)) {
+            if !rule.is_about_commands() || call.command_of(effect).is_some_and(fits) {
+                subjects.extend(of_effect(rule, call, effect, files)?);
             }
         }
     } else if rule.is_about_commands() {
         for (index, command) in (0..).zip(&call.commands).filter(|(_, command)| fits(command)) {
             let verb = command.operands().next().filter(|verb| verb.bytes().all(|byte| byte.is_ascii_lowercase()));
             let target = verb.map_or_else(|| command.program().into(), |verb| format!("{} {verb}", command.program()));
-            subjects.push(Subject { target, command: Some(index) });
+            subjects.push(Subject { target, command: Some(index), certain: true });
         }
     } else {
-        subjects.push(Subject { target: call.tool.clone(), command: None });
+        subjects.push(Subject { target: call.tool.clone(), command: None, certain: true });
     }
+    subjects.retain(|subject| is_in_folder(&rule.folder, call, subject));
     if !rule.branch.is_set() {
         return Ok(subjects);
     }
@@ -47,11 +58,48 @@ pub fn subjects(rule: &HouseRule, call: &Call, files: &written::Files) -> Result
     Ok(on_branch)
 }
 
+/// The effect's target if it meets the rule's `path` and text, or else the files that it stands for and that do.
+fn of_effect(rule: &HouseRule, call: &Call, effect: &Effect, files: &written::Files) -> Result<Vec<Subject>> {
+    let subject = |target, certain| Subject { target, command: effect.command, certain };
+    let has_text =
+        |effect: &Effect| if rule.is_about_text() { files.text_matches(rule, call, effect) } else { Ok(true) };
+    let takes_folder = matches!(effect.action, Action::Delete | Action::Move);
+    if !rule.is_about_files() || (touches(&rule.path, call, effect, takes_folder) && has_text(effect)?) {
+        return Ok(vec![subject(effect.target.resolved.clone(), true)]);
+    }
+    if !uncertain::stands_for_files(call, effect) {
+        return Ok(Vec::new());
+    }
+    let in_file = |path: &str| {
+        let mut on_file = Effect { certain: true, tree: false, ..effect.clone() };
+        on_file.target.resolved = path.into();
+        has_text(&on_file)
+    };
+    let found = uncertain::files(&rule.path, call, effect, FINDING_LIMIT + 1, &in_file)?;
+    Ok(found.into_iter().map(|path| subject(path, uncertain::covers_all(effect))).collect())
+}
+
+/// A folder that is not known could be any.
+fn is_in_folder(patterns: &Patterns, call: &Call, subject: &Subject) -> bool {
+    let command = subject.command.and_then(|index| call.commands.get(index as usize));
+    let folder = command.map_or(&call.cwd, |command| &command.cwd);
+    let is_named =
+        |pattern: &str| if pattern == "." { *folder == call.root } else { path_matches(pattern, call, folder) };
+    folder.contains("${") || patterns.hold(&is_named)
+}
+
+fn is_in_environment(patterns: &Patterns, effect: &Effect) -> bool {
+    let place = effect.location().unwrap_or_default();
+    effect
+        .resource_class()
+        .is_some_and(|class| patterns.hold(&|pattern| pattern == class.as_str() || name_matches(pattern, place)))
+}
+
 fn is_for_agent(patterns: &Patterns) -> bool {
     if !patterns.is_set() {
         return true;
     }
-    let (is_main, kind) = (details::agent().is_empty(), details::attribute("agent-kind").unwrap_or_default());
+    let (is_main, kind) = (details::agent().is_empty(), details::agent_kind().unwrap_or_default());
     patterns.hold(&|pattern| match pattern {
         "main" => is_main,
         "subagent" => !is_main,
@@ -59,19 +107,20 @@ fn is_for_agent(patterns: &Patterns) -> bool {
     })
 }
 
-fn is_about(rule: &HouseRule, call: &Call, effect: &Effect) -> bool {
+fn is_about(rule: &HouseRule, effect: &Effect) -> bool {
     let (action, target) = (effect.action, &effect.target);
-    let is_about_files = rule.path.is_set() || rule.is_about_text();
     let acts = match rule.effect.is_set() {
         true => rule.effect.hold(&|word| word == action.as_str() || (word == "change" && action.is_change())),
-        false => !is_about_files || action.is_change(),
+        false => !rule.is_about_files() || action.is_change(),
     };
     let is_on_host = |host: &String| rule.host.hold(&|pattern| name_matches(&pattern.to_ascii_lowercase(), host));
     let is_spawn = action == Action::Spawn && target.kind == TargetKind::Agent;
-    acts && rule.target.match_name(&target.resolved)
+    // A resource is resolved to its name and its location, and a rule may give either form.
+    let names = [Some(&target.resolved), (target.kind == TargetKind::Resource).then_some(&target.written)];
+    acts && rule.target.hold(&|pattern| names.iter().flatten().any(|name| name_matches(pattern, name)))
         && (!rule.host.is_set() || target.host.as_ref().is_some_and(is_on_host))
+        && (!rule.environment.is_set() || is_in_environment(&rule.environment, effect))
         && (!rule.subagent.is_set() || (is_spawn && rule.subagent.match_name(&target.resolved)))
-        && (!is_about_files || touches(&rule.path, call, effect, matches!(action, Action::Delete | Action::Move)))
 }
 
 /// Whether the effect is on a matching path. With `from_above`, one on a whole folder that holds such paths counts.
@@ -80,21 +129,17 @@ pub fn touches(patterns: &Patterns, call: &Call, effect: &Effect, from_above: bo
     if path.is_empty() {
         return false;
     }
-    let names: Vec<_> = effect.attributes.all("matching").collect();
+    let names: Vec<_> = effect.matching().collect();
     if !names.is_empty() {
         return names.iter().any(|name| patterns.match_path(call, &paths::join(path, name)));
     }
     let holds_some = |pattern: &&str| {
-        let fixed: Vec<_> = pattern.trim_start_matches("./").split('/').take_while(|part| is_literal(part)).collect();
-        let folder = match fixed.split_first() {
-            Some((&"~", rest)) => paths::join(&details::attribute("home").unwrap_or_default(), &rest.join("/")),
-            _ => paths::join(&call.root, &fixed.join("/")),
-        };
+        let folder = fixed_folder(pattern, call);
         paths::within(&folder, path) || (pattern.contains("**") && paths::within(path, &folder))
     };
     let is_whole = from_above
         && effect.tree
-        && effect.attributes.get("only").is_none_or(|only| only == "tracked" || only == "clean");
+        && (!effect.has_only() || effect.only_includes(FileClass::Tracked) || effect.only_includes(FileClass::Clean));
     patterns.match_path(call, path)
         || (is_whole
             && patterns.wanted.iter().any(|pattern| pattern.contains('/') && holds_some(pattern))

@@ -1,6 +1,6 @@
 //! The value of a condition: one pattern or several, of which those that start with `!` are exceptions.
 
-use hookrein_sdk::{Call, Glob, glob_match};
+use hookrein_sdk::{Call, Glob, details, glob_match, paths};
 
 #[derive(Default)]
 pub struct Patterns<'a> {
@@ -46,6 +46,15 @@ pub fn name_matches(pattern: &str, name: &str) -> bool {
 
 pub fn path_matches(pattern: &str, call: &Call, path: &str) -> bool {
     Glob::try_from(pattern.to_owned()).is_ok_and(|glob| glob.matches_path(call, path))
+}
+
+/// The absolute path that a pattern with a slash spells out before its first wildcard.
+pub fn fixed_folder(pattern: &str, call: &Call) -> String {
+    let fixed: Vec<_> = pattern.trim_start_matches("./").split('/').take_while(|part| is_literal(part)).collect();
+    paths::normalise(&match fixed.split_first() {
+        Some((&"~", rest)) => paths::join(&details::home().unwrap_or_default(), &rest.join("/")),
+        _ => paths::join(&call.root, &fixed.join("/")),
+    })
 }
 
 pub fn is_literal(pattern: &str) -> bool {

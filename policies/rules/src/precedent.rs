@@ -4,7 +4,7 @@ use hookrein_sdk::history::{Event, Filter};
 use hookrein_sdk::{Action, Call, Command, Effect, Kind, Outcome, Result};
 
 use crate::rule::HouseRule;
-use crate::{command, matching};
+use crate::{command, matching, uncertain};
 
 /// Earlier calls that are looked through for a precedent, and for changes after it. Past either, there is none.
 const CALL_LIMIT: usize = 1_000;
@@ -28,11 +28,11 @@ const WRITES: [Action; 5] = [Action::Create, Action::Modify, Action::Delete, Act
 pub struct Search<'a> {
     rule: &'a HouseRule<'a>,
     call: &'a Call,
-    in_history: Option<Standing>,
+    in_history: Option<Precedent>,
 }
 
 #[derive(Clone)]
-enum Standing {
+enum Precedent {
     Holds,
     Missing,
     /// It ran, but in a line whose success says nothing of its own.
@@ -53,9 +53,9 @@ impl<'a> Search<'a> {
         let in_line =
             required.filter(|at| self.call.commands.get(*at as usize).is_some_and(|it| self.is_wanted(it))).max();
         let between = |effect: &Effect| effect.command > in_line && effect.command < index;
-        let standing = match (self.change_in(self.call, &between), in_line) {
-            (Some(path), _) => Standing::Stale(path),
-            (None, Some(_)) => Standing::Holds,
+        let precedent = match (self.change_in(self.call, &between), in_line) {
+            (Some(path), _) => Precedent::Stale(path),
+            (None, Some(_)) => Precedent::Holds,
             (None, None) => match &self.in_history {
                 Some(known) => known.clone(),
                 None => self.in_history.insert(self.search_history()?).clone(),
@@ -63,14 +63,20 @@ impl<'a> Search<'a> {
         };
         let HouseRule { requires, requires_tool, requires_subagent, .. } = self.rule;
         let names = [&*requires.wanted, &requires_tool.wanted, &requires_subagent.wanted].concat().join("` or `");
-        Ok(match standing {
-            Standing::Holds => None,
-            Standing::Missing => Some(format!("(`{names}` has not succeeded in this session.)")),
-            Standing::Masked => {
+        Ok(match precedent {
+            Precedent::Holds => None,
+            Precedent::Missing => Some(format!("(`{names}` has not succeeded in this session.)")),
+            Precedent::Masked => {
                 Some(format!("(`{names}` counts only with no pipe, `;` or `||` after it to hide a failure.)"))
             }
-            Standing::Stale(path) => Some(format!("(`{names}` has not succeeded since {path} changed.)")),
+            Precedent::Stale(path) => Some(format!("(`{names}` has not succeeded since {path} changed.)")),
         })
+    }
+
+    /// Whether there is something to require a precedent for: since the last prompt, a path of `since_change` has changed.
+    pub fn is_due_at_end_of_turn(&self) -> Result<bool> {
+        let prompt = Filter::new().kind(Kind::Prompt).latest()?.map_or(0, |prompt| prompt.number);
+        Ok(!self.rule.since_change.is_set() || self.change_after(prompt)?.is_some())
     }
 
     fn is_wanted(&self, candidate: &Command) -> bool {
@@ -82,7 +88,7 @@ impl<'a> Search<'a> {
             && !IDLE_OPTIONS.iter().any(|option| candidate.has_arg(option) && !is_asked_for(option))
     }
 
-    fn search_history(&self) -> Result<Standing> {
+    fn search_history(&self) -> Result<Precedent> {
         let mut filter = Filter::new().outcome(Outcome::Ok);
         if !self.rule.requires_tool.is_set() {
             let kinds = [(&self.rule.requires, Kind::Shell), (&self.rule.requires_subagent, Kind::Spawn)];
@@ -104,13 +110,13 @@ impl<'a> Search<'a> {
                 };
                 stale = self.change_in(&call, &|effect| effect.command > Some(*at));
             }
-            return Ok(match stale.map_or_else(|| self.change_after(&event), |path| Ok(Some(path)))? {
-                None => Standing::Holds,
-                Some(_) if masked => Standing::Masked,
-                Some(path) => Standing::Stale(path),
+            return Ok(match stale.map_or_else(|| self.change_after(event.number), |path| Ok(Some(path)))? {
+                None => Precedent::Holds,
+                Some(_) if masked => Precedent::Masked,
+                Some(path) => Precedent::Stale(path),
             });
         }
-        Ok(if masked { Standing::Masked } else { Standing::Missing })
+        Ok(if masked { Precedent::Masked } else { Precedent::Missing })
     }
 
     fn is_wanted_tool(&self, event: &Event) -> Result<bool> {
@@ -122,15 +128,11 @@ impl<'a> Search<'a> {
                 && event.call()?.effects_of(Action::Spawn).any(is_kind)))
     }
 
-    fn change_after(&self, precedent: &Event) -> Result<Option<String>> {
+    fn change_after(&self, number: u32) -> Result<Option<String>> {
         if !self.rule.since_change.is_set() {
             return Ok(None);
         }
-        let later = Filter::new()
-            .after(precedent.number)
-            .outcome(Outcome::Ok)
-            .outcome(Outcome::Failed)
-            .outcome(Outcome::Pending);
+        let later = Filter::new().after(number).outcome(Outcome::Ok).outcome(Outcome::Failed).outcome(Outcome::Pending);
         for (count, event) in WRITES.into_iter().fold(later, Filter::action).iter().enumerate() {
             let event = event?;
             if count == CALL_LIMIT {
@@ -151,7 +153,11 @@ impl<'a> Search<'a> {
         let is_watched = |effect: &&Effect| {
             let in_project = effect.path().is_some_and(|path| hookrein_sdk::paths::within(path, &call.root));
             let names_outside = watched.wanted.iter().any(|pattern| pattern.starts_with(['/', '~']));
-            (in_project || names_outside) && matching::touches(watched, call, effect, true)
+            let may_reach = || {
+                uncertain::stands_for_files(call, effect)
+                    && !uncertain::files(watched, call, effect, 1, &|_| Ok(true)).is_ok_and(|found| found.is_empty())
+            };
+            (in_project || names_outside) && (matching::touches(watched, call, effect, true) || may_reach())
         };
         let writes = call.effects.iter().filter(|effect| watched.is_set() && WRITES.contains(&effect.action));
         let changed = writes.filter(|effect| counts(effect)).find(is_watched)?;

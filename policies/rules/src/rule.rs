@@ -3,7 +3,8 @@
 use hookrein_sdk::serde_json::Value;
 use hookrein_sdk::{Glob, Level, Rule};
 
-use crate::keys::{self, EFFECTS, KINDS, LEVELS};
+use crate::input::Condition;
+use crate::keys::{self, CLASSES, EFFECTS, EVENTS, KINDS, LEVELS};
 use crate::patterns::Patterns;
 
 /// `docs/policies/rules.md` documents each key.
@@ -12,16 +13,21 @@ pub struct HouseRule<'a> {
     pub id: &'a str,
     pub message: &'a str,
     level: Option<Level>,
+    pub is_for_end_of_turn: bool,
     pub kind: Patterns<'a>,
     pub tool: Patterns<'a>,
     pub agent: Patterns<'a>,
     pub branch: Patterns<'a>,
+    pub input: Vec<Condition<'a>>,
+    pub folder: Patterns<'a>,
     pub command: Patterns<'a>,
+    pub env: Patterns<'a>,
     pub args: Patterns<'a>,
     pub effect: Patterns<'a>,
     pub path: Patterns<'a>,
     pub host: Patterns<'a>,
     pub target: Patterns<'a>,
+    pub environment: Patterns<'a>,
     pub subagent: Patterns<'a>,
     pub adds: Patterns<'a>,
     pub removes: Patterns<'a>,
@@ -50,16 +56,38 @@ impl<'a> HouseRule<'a> {
     }
 
     pub fn is_about_commands(&self) -> bool {
-        self.command.is_set() || self.args.is_set()
+        self.command.is_set() || self.args.is_set() || self.env.is_set()
     }
 
     pub fn is_about_text(&self) -> bool {
         self.adds.is_set() || self.removes.is_set()
     }
 
+    pub fn is_about_files(&self) -> bool {
+        self.path.is_set() || self.is_about_text()
+    }
+
     pub fn is_about_effects(&self) -> bool {
-        [&self.effect, &self.path, &self.host, &self.target, &self.subagent].into_iter().any(Patterns::is_set)
+        [&self.effect, &self.path, &self.host, &self.target, &self.environment, &self.subagent]
+            .into_iter()
+            .any(Patterns::is_set)
             || self.is_about_text()
+    }
+
+    /// The conditions that are patterns for a name, a path or a command, by key.
+    pub fn conditions(&self) -> [(&'static str, &Patterns<'a>); 10] {
+        [
+            ("tool", &self.tool),
+            ("branch", &self.branch),
+            ("folder", &self.folder),
+            ("command", &self.command),
+            ("env", &self.env),
+            ("path", &self.path),
+            ("host", &self.host),
+            ("target", &self.target),
+            ("environment", &self.environment),
+            ("subagent", &self.subagent),
+        ]
     }
 
     pub fn has_precedent(&self) -> bool {
@@ -71,7 +99,9 @@ impl<'a> HouseRule<'a> {
         match key {
             "id" => self.id = text()?,
             "message" => self.message = text()?.trim(),
+            "input" => self.input = Condition::parse_all(value)?,
             "code_only" => self.code_only = value.as_bool().ok_or("`code_only` must be true or false")?,
+            "event" => self.is_for_end_of_turn = one_of(key, text()?, EVENTS)? == "end-of-turn",
             "level" => {
                 let word = one_of(key, text()?, LEVELS)?;
                 self.level = [Level::Deny, Level::Ask, Level::Context].into_iter().find(|level| level.as_str() == word);
@@ -102,6 +132,9 @@ impl<'a> HouseRule<'a> {
             "tool" => &mut self.tool,
             "agent" => &mut self.agent,
             "branch" => &mut self.branch,
+            "folder" => &mut self.folder,
+            "env" => &mut self.env,
+            "environment" => &mut self.environment,
             "command" => &mut self.command,
             "args" => &mut self.args,
             "effect" => &mut self.effect,
@@ -120,23 +153,33 @@ impl<'a> HouseRule<'a> {
     }
 
     fn check(&self) -> Result<(), String> {
-        let is_about_calls = [&self.kind, &self.tool, &self.agent].into_iter().any(Patterns::is_set);
-        let is_about_files = self.path.is_set() || self.is_about_text();
+        let is_about_calls = [&self.kind, &self.tool, &self.agent, &self.folder].into_iter().any(Patterns::is_set)
+            || !self.input.is_empty();
+        let has_subject = is_about_calls || self.is_about_commands() || self.is_about_effects();
         let is_id = |byte: u8| byte.is_ascii_lowercase() || byte.is_ascii_digit() || byte == b'-';
         Err(if self.id.is_empty() || !self.id.bytes().all(is_id) {
             "it needs an `id` of lower-case letters, digits and dashes"
         } else if self.message.is_empty() {
             "it needs a `message` that tells the agent what to do instead"
-        } else if !is_about_calls && !self.is_about_commands() && !self.is_about_effects() {
+        } else if self.is_for_end_of_turn && !self.has_precedent() {
+            "the end of a turn needs `requires`, `requires_tool` or `requires_subagent`"
+        } else if self.is_for_end_of_turn && has_subject {
+            "the end of a turn is no call, so its only conditions are `branch` and `since_change`"
+        } else if !self.is_for_end_of_turn && !has_subject {
             "it would match every call; give it a `command`, `path`, `tool` or another condition"
         } else if self.since_change.is_set() && !self.has_precedent() {
             "`since_change` needs `requires`, `requires_tool` or `requires_subagent`"
         } else if self.code_only && !self.is_about_text() {
             "`code_only` needs `adds` or `removes`"
-        } else if [is_about_files, self.host.is_set(), self.subagent.is_set()].into_iter().filter(|set| *set).count()
+        } else if [self.is_about_files(), self.host.is_set(), self.subagent.is_set()]
+            .into_iter()
+            .filter(|set| *set)
+            .count()
             > 1
         {
             "no effect is on more than one of a file, a `host` and a `subagent`; write a rule for each"
+        } else if self.environment.is_set() && (self.is_about_files() || self.subagent.is_set()) {
+            "`environment` is for resources such as databases and clusters, and not for a file or a `subagent`"
         } else {
             return Ok(());
         }
@@ -150,6 +193,10 @@ fn check_pattern(key: &str, pattern: &str) -> Result<(), String> {
         _ if pattern.trim().is_empty() => Err(format!("`{key}` holds an empty pattern")),
         "kind" => one_of(key, pattern, KINDS).map(drop),
         "effect" => one_of(key, pattern, EFFECTS).map(drop),
+        // A place has several parts, so a single word is meant as a class.
+        "environment" if pattern.bytes().all(|byte| byte.is_ascii_alphabetic()) => one_of(key, pattern, CLASSES)
+            .map(drop)
+            .map_err(|error| format!("{error} (for a place, write `*{pattern}*`)")),
         "adds" | "removes" | "requires_subagent" => Ok(()),
         "host" if pattern.contains('/') => Err(format!("`host` takes a name such as example.com, not `{pattern}`")),
         "command" | "requires" if pattern.split_whitespace().any(is_operator) => {

@@ -13,7 +13,7 @@ fn an_error_names_the_rule_and_the_way_out() {
     for (keys, error) in [
         (r#""comand": "npm""#, "unknown key `comand`; did you mean `command`?"),
         (r#""paths": "a""#, "unknown key `paths`; did you mean `path`?"),
-        (r#""zzz": "a""#, "unknown key `zzz`; expected one of id, level, message, kind,"),
+        (r#""zzz": "a""#, "unknown key `zzz`; expected one of id, level, message, event, kind,"),
         (r#""kind": "shel""#, "`kind` cannot be `shel`; did you mean `shell`?"),
         (r#""effect": ["read", "!delte"]"#, "`effect` cannot be `delte`; did you mean `delete`?"),
         (r#""tool": "a", "level": "allow""#, "`level` cannot be `allow`; expected one of deny, ask, context, off"),
@@ -27,10 +27,35 @@ fn an_error_names_the_rule_and_the_way_out() {
         (r#""requires": "make""#, "it would match every call"),
         (r#""tool": "a", "since_change": "src""#, "`since_change` needs `requires`"),
         (r#""tool": "a", "code_only": true"#, "`code_only` needs `adds`"),
+        (r#""input": "a""#, "`input` must be a table"),
+        (r#""input": {"a": {"b": 1}}"#, "`input.a` must be a glob"),
+        (r#""environment": "prod""#, "`environment` cannot be `prod`; did you mean `production`?"),
         (r#""path": "a", "host": "b""#, "no effect is on more than one"),
     ] {
         let got = host(keys).configure::<Rules>().unwrap_err();
         assert!(got.starts_with(&format!("rule `r`: {error}")), "{keys}: {got}");
+    }
+}
+
+#[test]
+fn a_rule_that_can_never_match_is_refused_and_its_look_alike_is_not() {
+    for (never, cause, sound) in [
+        (r#""tool": "Run(npm:*)""#, "no tool's name", r#""tool": "Run*""#),
+        (r#""tool": "mcp__db""#, "names only a server", r#""tool": ["mcp__db", "mcp__db__*"]"#),
+        (r#""command": "CI=1 npm""#, "put that in `env`", r#""command": "npm --mode=ci""#),
+        (r#""command": "--force""#, "has no program", r#""args": "--force""#),
+        (r#""command": ["git push", "!git"]"#, "take away all", r#""command": ["git", "!git push"]"#),
+        (r#""path": ["src/gen", "!src"]"#, "take away all", r#""path": ["src", "!src/gen"]"#),
+        (r#""path": "$HOME/.ssh""#, "has a variable", r#""path": "~/.ssh""#),
+        (r#""host": "localhost:80""#, "has a port", r#""host": "::1""#),
+        (r#""kind": "shell", "tool": "mcp__db__*""#, "no call has", r#""kind": "mcp", "tool": "mcp__db__*""#),
+        (r#""kind": "edit", "command": "sed""#, "runs commands", r#""kind": "!edit", "command": "sed""#),
+        (r#""kind": "read", "path": "a""#, "only changes", r#""kind": "read", "path": "a", "effect": "read""#),
+        (r#""effect": "read", "adds": "a""#, "no effect has", r#""effect": "change", "adds": "a""#),
+    ] {
+        let error = host(never).configure::<Rules>().unwrap_err();
+        assert!(error.contains("it can never match") && error.contains(cause), "{never}: {error}");
+        assert!(host(sound).configure::<Rules>().is_ok(), "{sound}");
     }
 }
 
@@ -51,12 +76,12 @@ fn triggers_are_as_narrow_as_the_rule() {
             r#""command": ["npm", "git commit", "git push"]"#,
             vec![Trigger::Word("npm".into()), Trigger::Word("git".into())],
         ),
-        (r#""command": "py*""#, vec![Trigger::Kind(Kind::Shell)]),
+        (r#""command": "py*""#, vec![Trigger::Kind(Kind::Shell), Trigger::Kind(Kind::Mcp)]),
         (r#""path": "a", "effect": "read""#, vec![Trigger::Action(Action::Read)]),
         (r#""adds": "a""#, Action::CHANGES.map(Trigger::Action).to_vec()),
         (r#""tool": "mcp__db__*""#, vec![Trigger::Kind(Kind::Mcp)]),
         (r#""agent": "Explore""#, vec![Trigger::Subagent]),
-        (r#""agent": "!Explore""#, vec![]),
+        (r#""agent": "!Explore""#, vec![Trigger::BeforeCall]),
     ] {
         assert_eq!(host(keys).configure::<Rules>().unwrap().triggers, triggers, "{keys}");
     }

@@ -1,6 +1,6 @@
 //! Names calls and destinations in messages. Arguments, queries and results stay out, since they may hold secrets.
 
-use hookrein_sdk::{Action, Call, Effect, Kind, TargetKind};
+use hookrein_sdk::{Action, Call, Command, Effect, Kind, TargetKind};
 
 /// Characters of a value that a message shows.
 const SHOWN: usize = 80;
@@ -9,25 +9,28 @@ const SHOWN: usize = 80;
 pub fn call(call: &Call) -> String {
     let first = |action| call.effects_of(action).next();
     let program = |effect: Option<&Effect>| {
-        let command = effect.and_then(|effect| call.command_of(effect)).or(call.commands.last());
-        let is_subcommand = |word: &&str| word.len() < 10 && word.bytes().all(|byte| byte.is_ascii_lowercase());
-        let has_subcommands =
-            |program| matches!(program, "git" | "gh" | "glab" | "aws" | "gcloud" | "az" | "kubectl" | "npm");
-        let Some(command) = command else { return call.tool.clone() };
-        let words =
-            command.args().take_while(is_subcommand).take(if has_subcommands(command.program()) { 2 } else { 0 });
-        std::iter::once(command.program()).chain(words).collect::<Vec<_>>().join(" ")
+        let last = effect.and_then(|effect| call.command_of(effect)).or(call.commands.last());
+        last.map_or_else(|| format!("`{}`", call.tool), command)
     };
     if call.kind == Kind::Mcp {
         let (server, tool) = crate::mcp::name(call);
         return format!("`{server}/{tool}`");
     }
     let effect = first(Action::Fetch).or_else(|| first(Action::Read)).or_else(|| call.path_changes().next());
-    let name = if call.kind == Kind::Shell { program(effect) } else { call.tool.clone() };
+    let name = if call.kind == Kind::Shell { program(effect) } else { format!("`{}`", call.tool) };
     match effect.filter(|effect| effect.target.kind != TargetKind::Service) {
-        Some(effect) => format!("`{name}` on {}", place(call, effect)),
-        None => format!("`{name}`"),
+        Some(effect) => format!("{name} on {}", place(call, effect)),
+        None => name,
     }
+}
+
+/// A program with its subcommand.
+pub fn command(command: &Command) -> String {
+    let is_subcommand = |word: &&str| word.len() < 10 && word.bytes().all(|byte| byte.is_ascii_lowercase());
+    let has_subcommands =
+        matches!(command.program(), "git" | "gh" | "glab" | "aws" | "gcloud" | "az" | "kubectl" | "npm");
+    let words = command.args().take_while(is_subcommand).take(if has_subcommands { 2 } else { 0 });
+    format!("`{}`", std::iter::once(command.program()).chain(words).collect::<Vec<_>>().join(" "))
 }
 
 /// Where an effect acts: a host, a path or a name.

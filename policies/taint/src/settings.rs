@@ -19,8 +19,8 @@ pub struct Settings {
 pub const HELP: &[(&str, &str)] = &[
     ("trusted_hosts", "Hosts and mail domains that may receive anything, and whose pages are trusted."),
     ("trusted_tools", "MCP tools, as SERVER/TOOL, that may receive secrets, and whose results are trusted."),
-    ("trusted_paths", "Files whose text is trusted, although they lie among dependencies or were downloaded."),
-    ("untrusted_paths", "More files whose text others wrote."),
+    ("trusted_paths", "Files whose text may tell the agent to do anything, such as your own instructions or skills."),
+    ("untrusted_paths", "Files whose text strangers wrote."),
     ("secret_paths", "More files that hold credentials."),
     ("public_paths", "Files that hold no credentials, whatever their names."),
     ("reading_tools", "MCP tools that only read, whatever their names."),

@@ -1,16 +1,20 @@
 //! Follows data back through a call's effects, and through the files that earlier calls wrote.
+//!
+//! It goes back through the session once, newest call first, and keeps a list of the reads that it has still to
+//! explain. So each earlier call is opened at most once, however many paths lead to it.
 
-use hookrein_sdk::history::Filter;
-use hookrein_sdk::{Action, Call, Effect, Kind, Outcome, Problem, Result, paths};
+use std::collections::{BTreeMap, BTreeSet};
 
-use crate::trees::includes;
+use hookrein_sdk::history::{Event, Filter};
+use hookrein_sdk::{Action, Call, Effect, Kind, Outcome, Result, paths};
 
-/// How many earlier calls one judgement may open while it follows files back.
-const MAX_CALLS: usize = 512;
-/// How many of the latest writes are searched for what was put into a folder.
-const FOLDER_WRITES: u32 = 64;
-/// How many files one judgement may follow back.
-const MAX_LOOKUPS: usize = 2048;
+use crate::describe;
+use crate::trees::Selection;
+
+/// How many earlier calls are asked for at a time.
+const PAGE: u32 = 64;
+/// How many paths go into one query. The host takes 1,000 values.
+const PATHS_IN_FILTER: usize = 900;
 
 /// What lies at the start of a trail, and the files through which it came.
 pub struct Found<T> {
@@ -26,15 +30,25 @@ pub struct Trail<'a, T> {
     test: Test<'a, T>,
     /// Which earlier calls are looked at.
     writers: Filter,
-    opened: usize,
-    /// Each path is followed once from each point in the session.
-    followed: Vec<(String, Option<u32>)>,
+    readers: Vec<Reader>,
+    /// How often a reader was added, or needed explaining again.
+    reopened: usize,
+    /// The effects of earlier calls that are no origin, by the call's input, their index and their target.
+    tested: BTreeSet<(u64, usize, String)>,
+}
+
+/// A read whose data earlier writes may have put there.
+struct Reader {
+    selection: Selection,
+    /// Whether an earlier write to a path matters. It does not if the read leaves the path out, or if the file was
+    /// replaced in between.
+    matters: BTreeMap<String, bool>,
 }
 
 impl<'a, T> Trail<'a, T> {
     pub fn new(test: Test<'a, T>) -> Self {
         let writers = Filter::new().outcome(Outcome::Ok).outcome(Outcome::Failed).outcome(Outcome::Pending);
-        Self { test, writers, opened: 0, followed: Vec::new() }
+        Self { test, writers, readers: Vec::new(), reopened: 0, tested: BTreeSet::new() }
     }
 
     /// Passes over the edit tools, whose text comes from no other file.
@@ -42,116 +56,161 @@ impl<'a, T> Trail<'a, T> {
         Self { writers: self.writers.kind(Kind::Shell), ..self }
     }
 
-    /// The first origin of the data that reaches an effect. `number` is the call's, if it is an earlier one.
-    pub fn reaching(&mut self, call: &Call, number: Option<u32>, effect: &Effect) -> Result<Option<Found<T>>> {
-        for source in call.sources_of(effect) {
-            if let Some(found) = self.at(call, number, source)? {
-                return Ok(Some(found));
-            }
-        }
-        Ok(None)
+    /// An origin of the data that reaches an effect of the proposed call.
+    pub fn reaching(self, call: &Call, sink: &Effect) -> Result<Option<Found<T>>> {
+        self.at(call, None, &call.sources_of(sink))
     }
 
-    /// The same for an effect that is a source itself.
-    pub fn at(&mut self, call: &Call, number: Option<u32>, source: &Effect) -> Result<Option<Found<T>>> {
-        if let Some(origin) = (self.test)(call, source)? {
-            return Ok(Some(Found { origin, written_by: None }));
+    /// An origin of what these effects read. `number` is the call's, if it is an earlier one.
+    pub fn at(mut self, call: &Call, number: Option<u32>, sources: &[&Effect]) -> Result<Option<Found<T>>> {
+        match self.through_call(call, None, sources)? {
+            None => self.through_history(&call.root, number, 0),
+            found => Ok(found),
         }
-        let reads = matches!(source.action, Action::Read | Action::Move | Action::Execute | Action::Opaque);
-        let Some(path) = source.path().filter(|_| reads) else { return Ok(None) };
-        let place = (path.to_owned(), number);
-        if self.followed.contains(&place) {
-            return Ok(None);
-        }
-        self.followed.push(place);
-        let earlier = call.effects.iter().take_while(|effect| !std::ptr::eq(*effect, source));
-        match self.through_writes(call, number, earlier.collect(), (call, source))? {
-            Step::Found(found) => return Ok(Some(found)),
-            Step::Overwritten => return Ok(None),
-            Step::GoOn => {}
-        }
-        let ran = self.writers.clone();
-        let mut writes = Vec::new();
-        if self.followed.len() > MAX_LOOKUPS {
-            return Err(too_long());
-        }
-        // A file may have come with a folder that was copied or unpacked.
-        let holders = paths::ancestors(path).take_while(|folder| *folder == path || !paths::within(&call.root, folder));
-        let by_path = holders.fold(ran.clone(), |filter, holder| filter.changed(holder));
-        writes.extend(by_path.page(number, MAX_CALLS as u32 + 1)?);
-        if source.tree {
-            let by_action = ran.kind(Kind::Shell).action(Action::Create).action(Action::Modify).action(Action::Link);
-            writes.extend(by_action.page(number, FOLDER_WRITES)?);
-        }
-        for event in writes {
-            self.opened += 1;
-            if self.opened > MAX_CALLS {
-                return Err(too_long());
-            }
-            let writer = event.call()?;
-            match self.through_writes(&writer, Some(event.number), writer.effects.iter().collect(), (call, source))? {
-                Step::Found(found) => {
-                    let written_by = found.written_by.or_else(|| Some(crate::describe::call(&writer)));
-                    return Ok(Some(Found { origin: found.origin, written_by }));
-                }
-                Step::Overwritten if event.outcome == Outcome::Ok => break,
-                _ => {}
-            }
-        }
-        Ok(None)
     }
 
-    /// Looks at what these effects wrote to the place that `reader` reads, latest first.
-    fn through_writes(
+    /// Goes back through one call, and from now on also follows what `sources` read. `event` is the call's, if it is
+    /// an earlier one.
+    pub fn through_call(
         &mut self,
         call: &Call,
-        number: Option<u32>,
-        effects: Vec<&Effect>,
-        (reading, reader): (&Call, &Effect),
-    ) -> Result<Step<T>> {
-        let path = reader.target.resolved.as_str();
-        for write in effects.into_iter().rev() {
-            let touches = write.path().is_some_and(|written| reader.covers(written) || write.covers(path));
-            if !touches || !matches!(write.action, Action::Create | Action::Modify | Action::Link) {
+        event: Option<&Event>,
+        sources: &[&Effect],
+    ) -> Result<Option<Found<T>>> {
+        let mut flows: BTreeSet<usize> =
+            sources.iter().filter_map(|source| call.effects.element_offset(*source)).collect();
+        let has_run = event.is_none_or(|event| event.outcome == Outcome::Ok);
+        for (index, effect) in call.effects.iter().enumerate().rev() {
+            let is_read_later =
+                !self.readers.is_empty() && self.is_read_later(call, effect, event.is_some(), has_run)?;
+            if !flows.remove(&index) && !is_read_later {
                 continue;
             }
-            if let Some(found) = self.written(call, number, write)?
-                && (!reader.tree || write.covers(path) || includes(reading, reader, &write.target.resolved)?)
-            {
-                return Ok(Step::Found(found));
+            flows.extend(effect.sources.iter().map(|source| *source as usize));
+            let linked = effect.to().filter(|_| effect.action == Action::Link).map(|to| read_of(effect, to));
+            let effect = linked.as_ref().unwrap_or(effect);
+            let is_new = event
+                .is_none_or(|event| self.tested.insert((event.input_digest, index, effect.target.resolved.clone())));
+            if is_new && let Some(origin) = (self.test)(call, effect)? {
+                return Ok(Some(Found { origin, written_by: None }));
             }
-            let is_whole = call.kind == Kind::Write
-                || call.command_of(write).is_some_and(|command| {
-                    command.decisive && matches!(command.program(), "cp" | "mv" | "echo" | "printf" | "cat")
-                });
-            let rereads = call.sources_of(write).iter().any(|source| source.covers(path));
-            if is_whole && !rereads && write.certain && !write.tree && !reader.tree && !write.attributes.flag("append")
-            {
-                return Ok(Step::Overwritten);
-            }
+            self.add_reader(call, effect);
         }
-        Ok(Step::GoOn)
+        Ok(None)
     }
 
-    fn written(&mut self, call: &Call, number: Option<u32>, write: &Effect) -> Result<Option<Found<T>>> {
-        let mut own = write.clone();
-        if let (Action::Link, Some(to)) = (write.action, write.attributes.get("to")) {
-            (own.action, own.target.resolved) = (Action::Read, to.into());
+    /// Goes back through the calls that are numbered below `before` and above `after`.
+    pub fn through_history(&mut self, root: &str, mut before: Option<u32>, after: u32) -> Result<Option<Found<T>>> {
+        loop {
+            let events = self.next_writers(root, before, after)?;
+            if events.is_empty() {
+                return Ok(None);
+            }
+            for event in events {
+                before = Some(event.number);
+                let (writer, reopened) = (event.call()?, self.reopened);
+                if let Some(found) = self.through_call(&writer, Some(&event), &[])? {
+                    return Ok(Some(Found { written_by: Some(describe::call(&writer)), ..found }));
+                }
+                // Other calls may matter now.
+                if self.reopened != reopened || self.readers.iter().all(Reader::is_explained) {
+                    break;
+                }
+            }
         }
-        match (self.test)(call, &own)? {
-            Some(origin) => Ok(Some(Found { origin, written_by: None })),
-            None => self.reaching(call, number, write),
+    }
+
+    /// The next calls that may have written what is read, newest first and with none left out between them.
+    fn next_writers(&self, root: &str, before: Option<u32>, after: u32) -> Result<Vec<Event>> {
+        let open = || self.readers.iter().filter(|reader| !reader.is_explained()).map(|reader| &reader.selection);
+        let changed: BTreeSet<&str> = open().flat_map(|selection| holders(selection.top(), root)).collect();
+        let writers = self.writers.clone().after(after);
+        let by_path = |paths: &[&str]| paths.iter().fold(writers.clone(), |filter, path| filter.changed(path));
+        let mut filters: Vec<Filter> = Vec::from_iter(changed).chunks(PATHS_IN_FILTER).map(by_path).collect();
+        if open().any(Selection::is_many) {
+            let actions = [Action::Create, Action::Modify, Action::Link, Action::Delete];
+            filters.push(actions.into_iter().fold(writers.kind(Kind::Shell), Filter::action));
         }
+        let (mut events, mut complete_from) = (BTreeMap::new(), 0);
+        for filter in filters {
+            let page = filter.page(before, PAGE)?;
+            let last = page.get(PAGE as usize - 1).map_or(0, |event| event.number);
+            complete_from = complete_from.max(last);
+            events.extend(page.into_iter().map(|event| (event.number, event)));
+        }
+        Ok(events.split_off(&complete_from).into_values().rev().collect())
+    }
+
+    fn add_reader(&mut self, call: &Call, effect: &Effect) {
+        let takes_content = match effect.action {
+            Action::Read | Action::Move => true,
+            // A test run or an unknown program does not pass on all of the folder that it is given.
+            Action::Execute | Action::Opaque => !effect.tree,
+            _ => false,
+        };
+        if !takes_content || effect.path().is_none_or(str::is_empty) {
+            return;
+        }
+        let selection = Selection::of(call, effect);
+        let known = self.readers.iter_mut().find(|reader| reader.selection == selection);
+        self.reopened += usize::from(known.as_deref().is_none_or(Reader::is_explained));
+        match known {
+            // What replaced a file later makes no difference to this earlier read.
+            Some(reader) => reader.matters.retain(|_, matters| *matters),
+            None => self.readers.push(Reader { selection, matters: BTreeMap::new() }),
+        }
+    }
+
+    /// Whether this effect writes what a reader takes in. If it replaces the file, older writes stop mattering.
+    fn is_read_later(&mut self, call: &Call, write: &Effect, is_earlier: bool, has_run: bool) -> Result<bool> {
+        let writes = matches!(write.action, Action::Create | Action::Modify | Action::Link | Action::Delete);
+        let Some(path) = write.path().filter(|path| writes && !path.is_empty()) else { return Ok(false) };
+        let brings_data = write.action != Action::Delete;
+        // Or one archive that was unpacked in the project would be the origin of every file.
+        let fills_folder =
+            brings_data && (write.tree || !write.certain) && !(is_earlier && paths::within(&call.root, path));
+        let mut is_read = false;
+        for reader in &mut self.readers {
+            if !paths::within(path, reader.selection.top()) {
+                is_read |= fills_folder && !reader.is_explained() && write.may_cover(reader.selection.top());
+                continue;
+            }
+            let matters = match reader.matters.get(path) {
+                Some(known) => *known,
+                None if write.tree || !write.certain => reader.selection.overlaps(path)?,
+                None => reader.selection.includes(path)?,
+            };
+            is_read |= matters && brings_data;
+            reader.matters.insert(path.into(), matters && !(has_run && replaces(call, write)));
+        }
+        Ok(is_read)
     }
 }
 
-enum Step<T> {
-    Found(Found<T>),
-    /// Nothing older is left in the file.
-    Overwritten,
-    GoOn,
+impl Reader {
+    /// It reads one file, and the write that made that file has been passed.
+    fn is_explained(&self) -> bool {
+        self.matters.get(self.selection.top()) == Some(&false)
+    }
 }
 
-fn too_long() -> Problem {
-    crate::too_large(format!("its data comes through more than {MAX_LOOKUPS} files or {MAX_CALLS} earlier calls"))
+/// The path, and the folders above it with which it may have been copied or unpacked.
+fn holders<'a>(path: &'a str, root: &'a str) -> impl Iterator<Item = &'a str> {
+    paths::ancestors(path).take_while(move |folder| *folder == path || !paths::within(root, folder))
+}
+
+/// A link passes on what it points to.
+fn read_of(link: &Effect, to: &str) -> Effect {
+    let mut read = Effect { action: Action::Read, ..link.clone() };
+    read.target.resolved = to.into();
+    read
+}
+
+/// Whether nothing older is left in the file, if the call succeeds.
+fn replaces(call: &Call, write: &Effect) -> bool {
+    let is_whole = call.kind == Kind::Write
+        || call.command_of(write).is_some_and(|command| {
+            command.decisive && matches!(command.program(), "cp" | "mv" | "rm" | "echo" | "printf" | "cat")
+        });
+    is_whole && write.certain && !write.tree && !write.is_append()
 }

@@ -1,6 +1,6 @@
 //! How the disk differs from a lock.
 
-use super::{Entry, Kind, Pattern, Scope, Shape, covering, find, join};
+use super::{Kind, Pattern, RegisteredFile, Scope, Shape, covering, find, join};
 
 /// The files below the folder that holds the lock.
 pub trait Disk {
@@ -44,14 +44,14 @@ impl Change {
 }
 
 /// Compares one lock, whose entries these are, with the disk.
-pub fn compare(disk: &dyn Disk, lock: &str, scopes: &[Scope], entries: &[Entry]) -> Vec<Drift> {
+pub fn compare(disk: &dyn Disk, lock: &str, scopes: &[Scope], entries: &[RegisteredFile]) -> Vec<Drift> {
     let mut drift = compare_entries(disk, entries);
     drift.extend(additions(disk, lock, scopes, entries));
     drift
 }
 
 /// The files that a frozen folder or glob has gained.
-pub fn additions(disk: &dyn Disk, lock: &str, scopes: &[Scope], entries: &[Entry]) -> Vec<Drift> {
+pub fn additions(disk: &dyn Disk, lock: &str, scopes: &[Scope], entries: &[RegisteredFile]) -> Vec<Drift> {
     // An append-only folder inside a frozen one may still gain files.
     let is_frozen = |path: &String| covering(scopes, lock, path, false).is_some_and(|pattern| !pattern.append_only);
     let mut drift: Vec<Drift> = Vec::new();
@@ -69,10 +69,10 @@ pub fn additions(disk: &dyn Disk, lock: &str, scopes: &[Scope], entries: &[Entry
 }
 
 /// The registered files that are no longer as they were.
-pub fn compare_entries(disk: &dyn Disk, entries: &[Entry]) -> Vec<Drift> {
+pub fn compare_entries(disk: &dyn Disk, entries: &[RegisteredFile]) -> Vec<Drift> {
     let wanted: Vec<_> =
         entries.iter().map(|entry| (entry.path.as_str(), (entry.kind == Kind::Log).then_some(entry.size))).collect();
-    let differ = |(entry, found): (&Entry, Result<Option<Found>, String>)| {
+    let differ = |(entry, found): (&RegisteredFile, Result<Option<Found>, String>)| {
         let change = match found {
             Ok(Some(found)) if found.digest == entry.digest && found.is_link == (entry.kind == Kind::Link) => {
                 return None;

@@ -7,7 +7,7 @@
 use std::fmt::{self, Write};
 use std::ops::Range;
 
-use super::{Entry, Event, Kind, LockFile, Pattern, Scope, Shape, is_name, names, sha256};
+use super::{Event, Kind, LockFile, Pattern, RegisteredFile, Scope, Shape, is_name, names, sha256};
 
 const MAGIC: &str = "hookrein-prereg-lock";
 const VERSION: u32 = 1;
@@ -171,10 +171,10 @@ fn read_history(history: &mut Vec<Event>, line: &str) -> Option<()> {
 }
 
 /// None for any line that is not one of the files.
-pub fn parse_entry(line: &str) -> Option<Entry> {
+pub fn parse_entry(line: &str) -> Option<RegisteredFile> {
     let (digest, rest) = line.split_at_checked(64)?;
     let mut words = rest.strip_prefix(' ')?.splitn(4, ' ');
-    Some(Entry {
+    Some(RegisteredFile {
         lock: words.next()?.into(),
         kind: value(&KINDS, words.next()?)?,
         size: words.next()?.parse().ok()?,
@@ -211,7 +211,7 @@ pub fn render_state(file: &LockFile) -> String {
     text += FILES_HEADING;
     for name in names(&file.scopes) {
         let start = lines.len();
-        for Entry { lock, path, kind, size, digest } in file.entries_of(name) {
+        for RegisteredFile { lock, path, kind, size, digest } in file.entries_of(name) {
             lines += &format!("{digest} {lock} {} {size} {}\n", word(&KINDS, kind), escape(path));
         }
         text += &format!(" {name}:{}", lines.len() - start);

@@ -21,14 +21,18 @@ pub struct LockFile {
     /// A lock is all the scopes and entries of one name.
     pub scopes: Vec<Scope>,
     /// Sorted by lock, then by path.
-    pub entries: Vec<Entry>,
+    pub entries: Vec<RegisteredFile>,
     /// Oldest first.
     pub history: Vec<Event>,
 }
 
-/// One registered file.
+/// Its name in release 0.1. It stands here because the host takes this folder in whole.
+#[doc(hidden)]
+pub use self::RegisteredFile as Entry;
+
+/// One line of a lock's files.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Entry {
+pub struct RegisteredFile {
     pub lock: String,
     pub path: String,
     pub kind: Kind,
@@ -69,7 +73,7 @@ impl LockFile {
         self.entries.sort_by(|a, b| (&a.lock, &a.path).cmp(&(&b.lock, &b.path)));
     }
 
-    pub fn entries_of(&self, lock: &str) -> &[Entry] {
+    pub fn entries_of(&self, lock: &str) -> &[RegisteredFile] {
         let start = self.entries.partition_point(|entry| entry.lock.as_str() < lock);
         let end = self.entries.partition_point(|entry| entry.lock.as_str() <= lock);
         self.entries.get(start..end).unwrap_or_default()
@@ -91,7 +95,7 @@ pub fn is_name(word: &str) -> bool {
 }
 
 /// The entry of a path among the sorted entries of one lock.
-pub fn find<'a>(entries: &'a [Entry], path: &str) -> Option<&'a Entry> {
+pub fn find<'a>(entries: &'a [RegisteredFile], path: &str) -> Option<&'a RegisteredFile> {
     entries.get(entries.binary_search_by(|entry| entry.path.as_str().cmp(path)).ok()?)
 }
 

@@ -1,9 +1,9 @@
 //! Inline code and unknown programs. What they do is not known, so a secret and a remote URL together are enough.
 
-use hookrein_sdk::{Action, Call, Effect, Judgement, Result, TargetKind};
+use hookrein_sdk::{Action, Call, Cause, Effect, Result};
 
 use super::values::{Sink, secret_in};
-use super::{chain, leaving, outbound, sources};
+use super::{origin_of, outbound, sources};
 use crate::describe;
 use crate::settings::Settings;
 use crate::trail::Trail;
@@ -18,17 +18,7 @@ const REQUESTS: &[&str] = &[
     "invoke-restmethod", "iwr ", "irm ", "webclient", "file_get_contents",
 ];
 
-pub fn check(call: &Call, settings: &Settings, judgement: &mut Judgement) -> Result {
-    let urls = call.effects_of(Action::Opaque).filter(|effect| effect.target.kind == TargetKind::Url);
-    for url in urls.filter(|url| !url.target.host.as_deref().is_some_and(|host| settings.trusts_host(host))) {
-        if let Some(secret) = secret_beside(call, url, settings)? {
-            leaving(judgement, &secret, &outbound::destination(call, url, settings)?);
-        }
-    }
-    Ok(())
-}
-
-fn secret_beside(call: &Call, url: &Effect, settings: &Settings) -> Result<Option<String>> {
+pub fn beside_url(call: &Call, url: &Effect, settings: &Settings) -> Result<Option<String>> {
     let command = call.command_of(url);
     let words = command.iter().flat_map(|command| command.argv.iter().chain(&command.stdin));
     let code = match command {
@@ -36,20 +26,19 @@ fn secret_beside(call: &Call, url: &Effect, settings: &Settings) -> Result<Optio
         None => hookrein_sdk::details::input(),
     };
     let lower = code.to_ascii_lowercase();
-    let is_code = url.attributes.get("cause") != Some("program");
+    let is_code = url.cause() != Some(Cause::Program);
     if is_code && !REQUESTS.iter().any(|sign| lower.contains(sign)) {
         return Ok(None);
     }
     let authenticates = ["authorization", "bearer", "auth=", "api-key", "--token", "--password"]
         .iter()
         .any(|sign| lower.contains(sign));
-    let sink = Sink::Host(url.target.host.as_deref().unwrap_or_default());
+    let sink = Sink::Site(url.site().unwrap_or_default());
     // An unknown program that is given a key most likely logs in with it.
     let test = |reader: &Call, source: &Effect| match source.action {
         Action::ReadEnv if source.target.resolved != "*" && (authenticates || !is_code) => Ok(None),
         _ => outbound::secret_at(reader, source, sink, settings),
     };
-    let mut trail = Trail::new(&test);
     let is_setting = |path: &Effect| {
         let mut args = command.iter().flat_map(|command| command.argv.iter().zip(command.args()));
         let names_a_setting = |option: &str| {
@@ -64,15 +53,10 @@ fn secret_beside(call: &Call, url: &Effect, settings: &Settings) -> Result<Optio
                 word.ends_with(&path.target.written) && (names_a_setting(last) || names_a_setting(word))
             })
     };
-    for path in call.effects_of(Action::Opaque).filter(|path| path.command == url.command && path.path().is_some()) {
-        if !is_setting(path)
-            && let Some(found) = trail.at(call, None, path)?
-        {
-            return Ok(Some(chain(found)));
-        }
-    }
-    if let Some(found) = trail.reaching(call, None, url)? {
-        return Ok(Some(chain(found)));
+    let paths = call.effects_of(Action::Opaque).filter(|path| path.command == url.command && path.path().is_some());
+    let sources: Vec<&Effect> = paths.filter(|path| !is_setting(path)).chain(call.sources_of(url)).collect();
+    if let Some(found) = Trail::new(&test).at(call, None, &sources)? {
+        return Ok(Some(origin_of(found)));
     }
     if !is_code {
         return Ok(None);

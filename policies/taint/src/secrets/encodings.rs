@@ -8,9 +8,9 @@ const MAX_DEPTH: usize = 3;
 /// The shortest run that is decoded: eight bytes in base64.
 const MIN_RUN: usize = 11;
 
-/// The text, followed by whatever readable text is encoded in it.
-pub fn with_decoded(text: &str) -> String {
-    let (mut all, mut layer) = (text.to_owned(), decoded(text));
+/// Whatever readable text is encoded in a text.
+pub fn decoded_layers(text: &str) -> String {
+    let (mut all, mut layer) = (String::new(), decoded(text));
     for _ in 0..MAX_DEPTH {
         all.push_str(&layer);
         layer = decoded(&layer);
@@ -20,15 +20,18 @@ pub fn with_decoded(text: &str) -> String {
 
 fn decoded(text: &str) -> String {
     let mut found = Vec::new();
-    for word in text.split_ascii_whitespace().filter(|word| word.contains('%')) {
+    // Every write passes through here, so the text is walked by bytes.
+    let escaped = if text.contains('%') { text } else { "" };
+    for word in escaped.split_ascii_whitespace().filter(|word| word.contains('%')) {
         let plain = percent_encoding::percent_decode_str(word).decode_utf8_lossy();
         found.extend((plain != word).then(|| plain.into_owned()));
     }
     // `base64` and `xxd` break their output into lines.
-    let joined = text.contains('\n').then(|| text.replace(['\r', '\n'], ""));
-    for text in std::iter::once(text).chain(joined.as_deref()) {
-        let runs = text.split(|c: char| !c.is_ascii_alphanumeric() && !matches!(c, '+' | '/' | '-' | '_'));
-        for run in runs.filter(|run| run.len() >= MIN_RUN) {
+    let mut joined = if text.contains('\n') { text.as_bytes().to_vec() } else { Vec::new() };
+    joined.retain(|byte| !matches!(byte, b'\r' | b'\n'));
+    for bytes in [text.as_bytes(), &joined] {
+        let runs = bytes.split(|byte| !byte.is_ascii_alphanumeric() && !matches!(byte, b'+' | b'/' | b'-' | b'_'));
+        for run in runs.filter(|run| run.len() >= MIN_RUN).flat_map(str::from_utf8) {
             let pieces = run.split(['/', '-', '_']).filter(|piece| piece.len() >= MIN_RUN && piece.len() < run.len());
             found.extend(std::iter::once(run).chain(pieces).filter_map(readable));
         }
@@ -55,8 +58,8 @@ mod tests {
             "cGx1bS1vcm\nNoYXJkLTc3",
             "NzA2Yzc1NmQyZDZmNzI2MzY4NjE3MjY0MmQzNzM3",
         ] {
-            assert!(with_decoded(text).contains("plum-orchard-77"), "{text}");
+            assert!(decoded_layers(text).contains("plum-orchard-77"), "{text}");
         }
-        assert_eq!(with_decoded("plain words, internationalisation"), "plain words, internationalisation");
+        assert_eq!(decoded_layers("plain words, internationalisation"), "");
     }
 }

@@ -1,54 +1,50 @@
 //! Tracked files, staging, commits, and the push that would publish them.
 
 use hookrein_sdk::history::{self, Filter};
-use hookrein_sdk::{Action, Call, Effect, Judgement, Kind, Outcome, Result, TokenKind, details, files, git, paths};
+use hookrein_sdk::{
+    Action, Call, Effect, Kind, Outcome, Result, Target, TargetKind, TokenKind, Via, details, files, git, paths,
+};
 
 use super::values::{Sink, secret_in};
-use super::{COMMITTED, chain, leaving, sources};
+use super::{contents, origin_of, outbound, sources};
 use crate::settings::Settings;
 use crate::trail::Trail;
 use crate::{describe, if_visible};
 
-/// How many git calls since the last push are searched for a secret that they recorded.
-const UNPUSHED: u32 = 64;
-
-pub fn check(call: &Call, settings: &Settings, judgement: &mut Judgement) -> Result {
-    let mut recorded = None;
-    for effect in &call.effects {
-        match (effect.action, effect.attributes.get("via"), effect.path()) {
-            (Action::Create | Action::Modify, _, Some(path)) if paths::within(path, &call.root) => {
-                if let Some(secret) = written(call, effect, path, settings)?
-                    && is_tracked(call, path, settings)?
-                {
-                    committed(judgement, &secret, call.display_path(path), "which git tracks or would add");
-                }
-            }
-            (Action::Send, Some(via @ ("stage" | "commit")), Some(path)) => {
-                let secret = match recorded_by(call, None, effect, settings)? {
-                    None if via == "commit" => staged(call, path, settings)?,
-                    secret => secret,
-                };
-                if let Some(secret) = secret.filter(|_| recorded.is_none()) {
-                    committed(judgement, &secret, "the repository", "where it would stay in the history");
-                    recorded = Some(secret);
-                }
-            }
-            (Action::Send, Some("push"), _)
-                if !effect.target.host.as_deref().is_some_and(|host| settings.trusts_host(host)) =>
-            {
-                if let Some(secret) = recorded.clone().map_or_else(|| unpushed(settings), |secret| Ok(Some(secret)))? {
-                    leaving(judgement, &secret, &describe::place(call, effect));
-                }
-            }
-            _ => {}
-        }
+/// The secret that a write puts into a file which git tracks or would add.
+pub fn in_tracked_file(call: &Call, write: &Effect, path: &str, settings: &Settings) -> Result<Option<String>> {
+    match written(call, write, path, settings) {
+        Ok(None) => Ok(None),
+        // What goes into an ignored file need not be judged, however much it is.
+        _ if !is_tracked(call, path, settings)? => Ok(None),
+        secret => secret,
     }
-    Ok(())
 }
 
-fn committed(judgement: &mut Judgement, secret: &str, place: &str, why: &str) {
-    let advice = "Keep the secret in an ignored file or the environment, and refer to it by name.";
-    judgement.add(COMMITTED.finding(place, format!("This would put {secret} into {place}, {why}. {advice}")));
+/// The first secret that these effects of the proposed call stage or commit.
+pub fn in_commit(call: &Call, effects: &[Effect], settings: &Settings) -> Result<Option<String>> {
+    for send in effects.iter().filter(|effect| effect.action == Action::Send) {
+        let (Some(via @ (Via::Stage | Via::Commit)), Some(folder)) = (send.via(), send.path()) else { continue };
+        let secret = match recorded_by(call, send, settings)? {
+            None if via == Via::Commit => staged(call, folder, settings)?,
+            secret => secret,
+        };
+        if secret.is_some() {
+            return Ok(secret);
+        }
+    }
+    Ok(None)
+}
+
+/// A secret in the push itself, or one that this call or an earlier one committed.
+pub fn in_push(call: &Call, push: &Effect, settings: &Settings) -> Result<Option<String>> {
+    let earlier = call.effects.split(|effect| std::ptr::eq(effect, push)).next().unwrap_or_default();
+    if push.path().is_none()
+        && let Some(secret) = outbound::in_request(call, push, settings)?
+    {
+        return Ok(Some(secret));
+    }
+    in_commit(call, earlier, settings)?.map_or_else(|| unpushed(&call.root, settings), |secret| Ok(Some(secret)))
 }
 
 fn written(call: &Call, write: &Effect, path: &str, settings: &Settings) -> Result<Option<String>> {
@@ -59,14 +55,11 @@ fn written(call: &Call, write: &Effect, path: &str, settings: &Settings) -> Resu
         .sources_of(write)
         .iter()
         .any(|source| matches!(source.action, Action::Opaque | Action::Execute | Action::Fetch | Action::Send));
-    if !is_derived && let Some(found) = Trail::new(&test).shell_only().reaching(call, None, write)? {
-        return Ok(Some(chain(found)));
+    if !is_derived && let Some(found) = Trail::new(&test).shell_only().reaching(call, write)? {
+        return Ok(Some(origin_of(found)));
     }
-    let is_test = call.display_path(path).split(['/', '.', '_', '-']).any(|part| {
-        matches!(part.trim_end_matches('s'), "test" | "spec" | "fixture" | "testdata" | "mock" | "example")
-    });
-    let sink = Sink::File { is_test };
-    let data = write.attributes.get("data").unwrap_or_default();
+    let sink = Sink::File { is_test: contents::is_made_up(call.display_path(path)) };
+    let data = write.data().unwrap_or_default();
     let secret = secret_in(data, "", sink, settings)?;
     // The effect carries only the start of a long text, and does not say what the file held before.
     if call.kind == Kind::Shell || (secret.is_none() && !data.ends_with('…')) {
@@ -88,15 +81,24 @@ fn is_tracked(call: &Call, path: &str, settings: &Settings) -> Result<bool> {
     })
 }
 
-/// The secret that a `git add` or a `git commit` records.
-fn recorded_by(call: &Call, number: Option<u32>, send: &Effect, settings: &Settings) -> Result<Option<String>> {
-    let test = |reader: &Call, source: &Effect| {
-        sources::read_from(reader, source, settings, &|file| !is_shared_defaults(file))
-    };
-    match Trail::new(&test).shell_only().reaching(call, number, send)? {
-        Some(found) => Ok(Some(chain(found))),
-        None => secret_in(send.attributes.get("data").unwrap_or_default(), "", Sink::File { is_test: false }, settings),
+/// The secret that a `git add` or a `git commit` of the proposed call records.
+fn recorded_by(call: &Call, send: &Effect, settings: &Settings) -> Result<Option<String>> {
+    let test = |reader: &Call, source: &Effect| read_for_git(reader, source, settings);
+    match Trail::new(&test).shell_only().reaching(call, send)? {
+        Some(found) => Ok(Some(origin_of(found))),
+        None => in_message(send, settings),
     }
+}
+
+fn read_for_git(call: &Call, source: &Effect, settings: &Settings) -> Result<Option<String>> {
+    match sources::read_from(call, source, settings, &|file| !is_shared_defaults(file))? {
+        None => contents::key_read_by(call, source, settings),
+        secret => Ok(secret),
+    }
+}
+
+fn in_message(commit: &Effect, settings: &Settings) -> Result<Option<String>> {
+    secret_in(commit.data().unwrap_or_default(), "", Sink::File { is_test: false }, settings)
 }
 
 /// Many projects commit a file such as `.env.development`, with settings that are no secrets.
@@ -125,26 +127,47 @@ fn staged(call: &Call, folder: &str, settings: &Settings) -> Result<Option<Strin
             return Ok(Some(sources::content_of(call, path)));
         }
     }
-    Ok(None)
-}
-
-fn unpushed(settings: &Settings) -> Result<Option<String>> {
-    let mut is_committed = false;
-    for event in Filter::new().program("git").action(Action::Send).outcome(Outcome::Ok).events(UNPUSHED)? {
-        let call = event.call()?;
-        for send in call.effects.iter().rev().filter(|effect| effect.action == Action::Send) {
-            match send.attributes.get("via") {
-                Some("push") => return Ok(None),
-                via => is_committed |= via == Some("commit"),
-            }
-            if is_committed && let Some(secret) = recorded_by(&call, Some(event.number), send, settings)? {
-                return Ok(Some(format!(
-                    "{}, recorded earlier by {},",
-                    secret.trim_end_matches(','),
-                    describe::call(&call)
-                )));
-            }
+    for path in staged {
+        let target = Target { kind: TargetKind::Path, resolved: path, ..Target::default() };
+        let read = Effect { action: Action::Read, target, certain: true, ..Effect::default() };
+        if let Some(secret) = contents::key_read_by(call, &read, settings)? {
+            return Ok(Some(secret));
         }
     }
     Ok(None)
+}
+
+/// A secret that the session has committed since its last push. One trail serves all of the commits.
+fn unpushed(root: &str, settings: &Settings) -> Result<Option<String>> {
+    let test = |reader: &Call, source: &Effect| read_for_git(reader, source, settings);
+    let mut trail = Trail::new(&test).shell_only();
+    let recorded =
+        |secret: String, by: &str| Some(format!("{}, recorded earlier by {by},", secret.trim_end_matches(',')));
+    let (mut is_committed, mut recorder, mut before) = (false, String::new(), None);
+    for event in Filter::new().program("git").action(Action::Send).outcome(Outcome::Ok).iter() {
+        let event = event?;
+        if let Some(found) = trail.through_history(root, before, event.number)? {
+            return Ok(recorded(origin_of(found), &recorder));
+        }
+        let (call, mut sources, mut is_pushed) = (event.call()?, Vec::new(), false);
+        for send in call.effects.iter().rev().filter(|effect| effect.action == Action::Send) {
+            is_pushed |= send.via() == Some(Via::Push);
+            is_committed |= send.via() == Some(Via::Commit);
+            if is_committed && !is_pushed {
+                recorder = describe::call(&call);
+                sources.extend(call.sources_of(send));
+                if let Some(secret) = in_message(send, settings)? {
+                    return Ok(recorded(secret, &recorder));
+                }
+            }
+        }
+        if let Some(found) = trail.through_call(&call, Some(&event), &sources)? {
+            return Ok(recorded(origin_of(found), &recorder));
+        }
+        before = Some(event.number);
+        if is_pushed {
+            break;
+        }
+    }
+    Ok(trail.through_history(root, before, 0)?.and_then(|found| recorded(origin_of(found), &recorder)))
 }

@@ -1,32 +1,11 @@
 //! Where secrets come from: credential files, the environment, and commands that print a key.
 
-use hookrein_sdk::{Action, Call, Command, Effect, Result, TargetKind, details, glob_match, paths};
+use hookrein_sdk::{Action, Call, Command, Effect, Kind, Result, TargetKind, details, paths, places};
 
 use crate::settings::{Settings, lists_path};
-use crate::{describe, mcp, trees};
+use crate::trees::Selection;
+use crate::{describe, mcp};
 
-#[rustfmt::skip]
-const NAMES: &[&str] = &[
-    ".env", ".env.*", ".env-*", ".env_*", "*.env", ".envrc", ".dev.vars", ".netrc", "_netrc", ".pypirc", ".pgpass",
-    ".my.cnf", ".git-credentials", ".htpasswd", ".vault-token", ".s3cfg", ".boto", "id_{rsa,dsa,ecdsa,ed25519}*",
-    "*.{pem,key,p8,p12,pfx,ppk,jks,keystore,kdbx,tfstate}", "*.tfstate.backup", "{,.}credentials{,.json,.toml,.yml,.yaml,.csv}",
-    "{,.}secrets.{json,toml,yml,yaml,txt,tfvars}", "service{-,_,}account*.json", "client_secret*.json", "kubeconfig",
-];
-/// Below the home folder. Everything in such a folder counts.
-#[rustfmt::skip]
-const IN_HOME: &[&str] = &[
-    ".ssh", ".aws", ".azure", ".gnupg", ".kube", ".docker/config.json", ".npmrc", ".config/gh", ".config/gcloud",
-    ".config/glab-cli", ".config/rclone", ".config/op", ".config/sops", ".password-store", ".codex/auth.json",
-    ".gemini/oauth_creds.json", ".terraform.d", ".m2/settings.xml", ".gradle/gradle.properties", ".cache/huggingface/token",
-    ".local/share/keyrings", "Library/Keychains", ".mozilla", ".config/google-chrome", ".bash_history", ".zsh_history",
-];
-const ON_SYSTEM: &[&str] = &["/etc/{shadow,gshadow}", "/proc/*/environ", "/etc/ssh/*_key", "{,/var}/run/secrets/**"];
-/// Parts of a name that mark a template, or the public half of a pair.
-#[rustfmt::skip]
-const PUBLIC: &[&str] = &[
-    "example", "sample", "template", "tmpl", "tpl", "dist", "defaults", "schema", "pub", "public", "cert", "crt", "ca",
-    "chain", "fullchain", "cacert", "csr", "enc", "gpg", "age", "md", "ts", "js", "py", "go", "rs",
-];
 /// Programs with the words that make them print a credential.
 #[rustfmt::skip]
 const PRINTERS: &[(&str, &[&str])] = &[
@@ -38,7 +17,13 @@ const PRINTERS: &[(&str, &[&str])] = &[
     ("op", &["read"]), ("pass", &["show"]), ("security", &["find-generic-password"]),
     ("security", &["find-internet-password"]), ("secret-tool", &["lookup"]), ("gpg", &["--export-secret-keys"]),
     ("git", &["credential", "fill"]), ("sops", &["-d"]), ("sops", &["--decrypt"]), ("heroku", &["auth:token"]),
+    ("aws", &["get-login-password"]), ("gh", &["auth", "--show-token"]), ("security", &["dump-keychain"]),
+    ("heroku", &["config"]), ("railway", &["variables", "--kv"]), ("doppler", &["secrets", "download", "--no-file"]),
 ];
+/// With one of these, any program prints what it would otherwise mask.
+const REVEALING: &[&str] = &["--show-secrets", "--reveal"];
+/// Subcommands that print the one setting that they are given.
+const GETTERS: &[&[&str]] = &[&["config", "get"], &["env", "get"], &["config:get"], &["env:get"], &["output"]];
 
 /// The secret that an effect reads, in words.
 pub fn read_by(call: &Call, effect: &Effect, settings: &Settings) -> Result<Option<String>> {
@@ -57,7 +42,7 @@ pub fn read_from(
         return Ok(None);
     }
     if let Some(command) = command.filter(|command| prints_a_key(command)) {
-        return Ok(Some(format!("the credential that `{}` prints", command.program())));
+        return Ok(Some(format!("the credential from `{}`", command.program())));
     }
     let name = effect.target.resolved.as_str();
     Ok(match (effect.action, effect.target.kind) {
@@ -76,59 +61,47 @@ pub fn content_of(call: &Call, path: &str) -> String {
 
 fn file_in(call: &Call, effect: &Effect, settings: &Settings, counts: &dyn Fn(&str) -> bool) -> Result<Option<String>> {
     let path = &effect.target.resolved;
-    let mut by_glob = effect.attributes.all("matching").map(|glob| paths::join(path, &glob.replace('*', "")));
+    let mut by_glob = effect.matching().map(|glob| paths::join(path, &glob.replace('*', "")));
     let is_secret = |path: &str| is_credential_file(call, path, settings) && counts(path);
     // A symlink may lead from a telling name to one that is not.
     if is_secret(path)
+        || (effect.is_client_credential() && counts(path))
         || (effect.certain && is_secret(&effect.target.written) && !lists_path(&settings.public_paths, call, path))
     {
         return Ok(Some(path.clone()));
     }
-    // What an unknown program does with a folder, or which file an unknown name is, cannot be told.
-    if !effect.tree
-        || effect.action == Action::Opaque
-        || (!effect.certain && effect.attributes.get("matching").is_none())
-    {
+    // What an unknown program does with a folder cannot be told.
+    if (effect.certain && !effect.tree) || effect.action == Action::Opaque {
         return Ok(None);
     }
     if let Some(path) = by_glob.find(|path| is_secret(path)) {
         return Ok(Some(path));
     }
-    let home = details::attribute("home").unwrap_or_default();
-    for store in IN_HOME.iter().map(|store| paths::join(&home, store)).filter(|store| paths::within(store, path)) {
-        if trees::includes(call, effect, &store)? {
+    if path.is_empty() {
+        return Ok(None);
+    }
+    let (selection, home) = (Selection::of(call, effect), details::home().unwrap_or_default());
+    let stores = places::HOME_SECRET_STORES.iter().map(|store| paths::join(&home, store));
+    for store in stores.chain(effect.held_credentials().map(String::from)) {
+        if selection.includes(&store)? {
             return Ok(Some(store));
         }
     }
-    // A search prints only the lines that match.
-    let searches = call.command_of(effect).is_none_or(|command| {
-        matches!(command.program(), "grep" | "rg" | "ag")
-            && !command.operands().any(|pattern| is_secret_variable(&pattern.to_ascii_uppercase()))
-    });
-    if searches { Ok(None) } else { trees::find(call, effect, is_secret) }
+    let searches = call.command_of(effect).map_or(call.kind != Kind::Shell, searches);
+    // A search that is given a glob reads each file that it names.
+    let is_listed = effect.path().is_some() && (!searches || effect.glob().is_some());
+    if is_listed { selection.find(is_secret) } else { Ok(None) }
+}
+
+/// Whether it prints only lines that match, and is not looking for secrets.
+pub fn searches(command: &Command) -> bool {
+    matches!(command.program(), "grep" | "rg" | "ag")
+        && !command.operands().any(|pattern| is_secret_variable(&pattern.to_ascii_uppercase()))
 }
 
 pub fn is_credential_file(call: &Call, path: &str, settings: &Settings) -> bool {
-    if lists_path(&settings.public_paths, call, path) {
-        return false;
-    }
-    let name = paths::name(path).to_ascii_lowercase();
-    let name = [".bak", ".backup", ".old", ".orig", "~"].iter().find_map(|end| name.strip_suffix(end)).unwrap_or(&name);
-    let is_public = matches!(name, "known_hosts" | "authorized_keys")
-        || path.ends_with("/.ssh/config")
-        || path.ends_with("/.aws/config")
-        || (name.split(['.', '-', '_']).any(|part| PUBLIC.contains(&part))
-            && !name.ends_with("key.pem")
-            && !name.ends_with(".key"))
-        || name.contains("public");
-    let in_home = || {
-        let home = details::attribute("home").unwrap_or_default();
-        let inside = path.strip_prefix("~/").or_else(|| paths::relative(path, &home));
-        inside.is_some_and(|inside| IN_HOME.iter().any(|store| paths::within(inside, store)))
-    };
-    let is_named =
-        || NAMES.iter().any(|glob| glob_match(glob, name)) || ON_SYSTEM.iter().any(|glob| glob_match(glob, path));
-    lists_path(&settings.secret_paths, call, path) || (!is_public && (is_named() || in_home()))
+    !lists_path(&settings.public_paths, call, path)
+        && (lists_path(&settings.secret_paths, call, path) || places::is_secret_file(path, details::home().as_deref()))
 }
 
 pub fn is_secret_variable(name: &str) -> bool {
@@ -146,14 +119,24 @@ pub fn is_secret_variable(name: &str) -> bool {
         && (is_connection || (!is_about && (has(&telling) || words.iter().any(|word| word.ends_with("password")))))
 }
 
-fn prints_a_key(command: &Command) -> bool {
-    PRINTERS
-        .iter()
-        .any(|(program, words)| *program == command.program() && words.iter().all(|word| command.has_arg(word)))
+pub fn prints_a_key(command: &Command) -> bool {
+    // Without a format, kubectl lists only the names of secrets.
+    let lists_names = command.program() == "kubectl"
+        && command.has_arg("get")
+        && !command.args().any(|word| ["yaml", "json", "template"].iter().any(|format| word.contains(format)));
+    let is_listed = |(program, words): &(&str, &[&str])| {
+        *program == command.program() && words.iter().all(|word| command.has_arg(word))
+    };
+    let operands: Vec<&str> = command.operands().collect();
+    let mut gotten = GETTERS.iter().filter_map(|getter| operands.strip_prefix(*getter)?.first().copied());
+    !lists_names
+        && (PRINTERS.iter().any(is_listed)
+            || REVEALING.iter().any(|option| command.has_arg(option))
+            || gotten.any(is_secret_variable))
 }
 
 /// It gives counts, digests or the names of variables.
-fn shows_no_values(command: &Command) -> bool {
+pub fn shows_no_values(command: &Command) -> bool {
     let joined = || command.args().collect::<String>();
     match command.program() {
         "wc" | "ls" | "stat" | "du" | "file" | "sha256sum" | "shasum" | "md5sum" | "test" | "[" | "ssh-keygen" => true,

@@ -1,9 +1,15 @@
 //! While the tests are failing, an edit that takes assertions out of a file is put to the person.
 
 use hookrein_sdk::history::Filter;
-use hookrein_sdk::{Action, Call, Judgement, Need, Outcome, Policy, Result, Rule, Trigger, details};
+use hookrein_sdk::{Action, Call, Explanation, Judgement, Need, Outcome, Policy, Result, Rule, Trigger, details};
 
 const WEAKENED: Rule = Rule::ask("weakened", "An edit removes assertions while the tests are failing.");
+
+const EXPLANATION: Explanation = Explanation {
+    catches: "An edit that leaves a file with fewer assertions, after a test run that failed.",
+    why: "Tests that pass because they check less prove nothing.",
+    instead: "Fix the code. If the test is wrong, say so and let the person decide.",
+};
 
 #[derive(serde::Deserialize)]
 #[serde(default)]
@@ -24,6 +30,7 @@ impl Policy for KeepAssertions {
     type Settings = Settings;
     const NAME: &str = "keep-assertions";
     const RULES: &[Rule] = &[WEAKENED];
+    const EXPLANATIONS: &[(Rule, Explanation)] = &[(WEAKENED, EXPLANATION)];
     const TRIGGERS: &[Trigger] = &[Trigger::Action(Action::Modify)];
     const NEEDS: &[Need] = &[Need::History];
 

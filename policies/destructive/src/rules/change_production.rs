@@ -1,0 +1,32 @@
+use hookrein_sdk::{Effect, Explanation, Finding, Level, Operation, Rule};
+
+use crate::resources::plans::Review;
+use crate::resources::{is_production, whereabouts};
+
+pub const RULE: Rule =
+    Rule::ask("change-production", "In production: an apply with no plan, scaling to zero, or draining a node.")
+        .strict(Some(Level::Deny));
+
+pub const EXPLANATION: Explanation = Explanation {
+    catches: "An apply to production for which this session has seen no plan or diff since it last edited a file, \
+        scaling a production workload to zero, and draining a production node. Production is told by the names in a \
+        resource's location, and by the config's `[targets]`.",
+    why: "Real users depend on it, and an apply changes whatever differs, not only what was just edited.",
+    instead: "Run `terraform plan`, `pulumi preview`, `kubectl diff` or `helm diff` in a call of its own, and read it.",
+};
+
+pub fn check_apply(apply: &Effect, review: &Review) -> Option<Finding> {
+    let message = format!(
+        "This would apply changes{} that no plan or diff in this session has shown. Run one first, and read it.",
+        whereabouts(apply)
+    );
+    (is_production(apply) && *review == Review::None).then(|| RULE.finding(&apply.target.resolved, message))
+}
+
+pub fn check_outage(effect: &Effect) -> Option<Finding> {
+    let (name, at) = (&effect.target.written, whereabouts(effect));
+    let what =
+        if effect.operation() == Some(Operation::Drain) { "evict every pod from" } else { "stop every replica of" };
+    let message = format!("This would {what} {name}{at}, which may take a service down. Leave it to the person.");
+    is_production(effect).then(|| RULE.finding(&effect.target.resolved, message))
+}

@@ -1,0 +1,3 @@
+module nosudo
+
+go 1.24
