@@ -5,6 +5,7 @@
 use std::fs;
 use std::io::Write;
 use std::path::{Path, PathBuf};
+use std::sync::Once;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use assert_cmd::Command;
@@ -18,6 +19,14 @@ pub fn checkout(path: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).parent().unwrap().join(path)
 }
 
+/// Not the system's temp folder, where deleting things is rightly let through.
+fn scratch_folder() -> PathBuf {
+    let resolved = Path::new(env!("CARGO_TARGET_TMPDIR")).canonicalize().unwrap();
+    // As a client on Windows spells it.
+    resolved.to_str().unwrap().trim_start_matches(r"\\?\").into()
+}
+
+#[cfg(unix)]
 #[allow(unsafe_code)]
 pub fn with_terminal(mut command: std::process::Command, typed: &str) -> std::process::Output {
     use std::os::fd::FromRawFd;
@@ -46,13 +55,20 @@ pub struct Sandbox {
 impl Sandbox {
     /// Shares one cache with the other tests, so that each component is compiled once.
     pub fn new() -> Self {
-        Self { cache: Path::new(env!("CARGO_TARGET_TMPDIR")).join("cache"), ..Self::with_own_cache() }
+        static COMPILED: Once = Once::new();
+        let sharing = || Self { cache: scratch_folder().join("cache"), ..Self::with_own_cache() };
+        // Otherwise the first hooks would leave that to processes that outlive their tests.
+        COMPILED.call_once(|| {
+            let sandbox = sharing();
+            sandbox.configure("[[rule]]\nid = 'any'\ncommand = 'any'\nmessage = 'Any.'");
+            sandbox.ok(&["check"]);
+        });
+        sharing()
     }
 
     pub fn with_own_cache() -> Self {
-        // Not under the system's temp folder, where deleting things is rightly let through.
-        let folder = tempfile::tempdir_in(env!("CARGO_TARGET_TMPDIR")).unwrap();
-        let home = folder.path().canonicalize().unwrap();
+        let folder = tempfile::tempdir_in(scratch_folder()).unwrap();
+        let home = folder.path().to_owned();
         let root = home.join("project");
         fs::create_dir(&root).unwrap();
         Self { cache: home.join(".cache"), home, root, calls: AtomicUsize::new(0), _folder: folder }
@@ -84,6 +100,15 @@ impl Sandbox {
         let mut command = std::process::Command::new(program);
         command.current_dir(&self.root).env_clear().env("HOME", &self.home).env("XDG_CACHE_HOME", &self.cache);
         command.env("PATH", std::env::var_os("PATH").unwrap()).env("CLAUDE_PROJECT_DIR", &self.root);
+        if cfg!(windows) {
+            command.env("USERPROFILE", &self.home).env("XDG_CONFIG_HOME", self.home.join(".config"));
+            command.env("XDG_STATE_HOME", self.home.join(".local/state"));
+            command.envs(
+                std::env::vars_os().filter(|(name, _)| {
+                    ["SystemRoot", "TEMP", "TMP"].iter().any(|kept| name.eq_ignore_ascii_case(kept))
+                }),
+            );
+        }
         // A debug build on a busy machine must not run into the watchdog.
         command.env("HOOKREIN_DEADLINE_MS", "300000");
         command
@@ -101,6 +126,7 @@ impl Sandbox {
     }
 
     /// A hookrein command whose standard input is a terminal, at which the person types this.
+    #[cfg(unix)]
     pub fn at_terminal(&self, args: &[&str], typed: &str) -> std::process::Output {
         let mut command = self.program(BINARY);
         command.args(args);
@@ -150,12 +176,28 @@ impl Sandbox {
         self.call("Bash", json!({ "command": command }))
     }
 
+    /// Sends the event after a call that was proposed with this payload.
+    pub fn finish(&self, payload: &Value, output: &str) -> Reply {
+        let mut payload = payload.clone();
+        payload["hook_event_name"] = "PostToolUse".into();
+        payload["tool_response"] = json!({"stdout": output, "stderr": "", "interrupted": false});
+        self.send(&payload)
+    }
+
+    /// Ends the turn. The reply's decision is `deny` if the agent is sent back.
+    pub fn end_turn(&self, is_continued: bool) -> Reply {
+        self.send(&json!({
+            "session_id": SESSION, "transcript_path": self.transcript(), "cwd": self.root, "hook_event_name": "Stop",
+            "stop_hook_active": is_continued, "last_assistant_message": "Done.",
+        }))
+    }
+
     /// Appends a row to the transcript, with the fields that every row has.
     pub fn append_row(&self, mut row: Value) {
         row["sessionId"] = SESSION.into();
         row["cwd"] = json!(self.root);
         row["uuid"] = format!("row-{}", self.calls.fetch_add(1, Ordering::Relaxed)).into();
-        row["timestamp"] = hookrein::clock::format(hookrein::clock::now()).into();
+        row["timestamp"] = hookrein::base::clock::format(hookrein::base::clock::now()).into();
         fs::create_dir_all(self.transcript().parent().unwrap()).unwrap();
         let mut file = fs::OpenOptions::new().create(true).append(true).open(self.transcript()).unwrap();
         file.write_all(format!("{row}\n").as_bytes()).unwrap();
@@ -201,6 +243,14 @@ impl From<std::process::Output> for Reply {
         let specific = &body["hookSpecificOutput"];
         let context = text(&specific["additionalContext"]);
         let unstopped = if context.is_empty() { "none" } else { "context" };
+        if body["decision"] == "block" {
+            return Self {
+                decision: "deny".into(),
+                reason: text(&body["reason"]),
+                context,
+                notice: text(&body["systemMessage"]),
+            };
+        }
         Self {
             decision: specific["permissionDecision"].as_str().unwrap_or(unstopped).to_owned(),
             reason: text(&specific["permissionDecisionReason"]),

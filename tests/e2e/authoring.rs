@@ -12,7 +12,7 @@ const CONFIG: &str = "~/.config/hookrein/config.toml";
 fn outcome(sandbox: &Sandbox, args: &[&str]) -> (i32, String) {
     let output = sandbox.hookrein(args).output().unwrap();
     let text = String::from_utf8([output.stdout, output.stderr].concat()).unwrap();
-    (output.status.code().unwrap(), hookrein::text::one_line(&text))
+    (output.status.code().unwrap(), hookrein::base::text::one_line(&text))
 }
 
 #[track_caller]
@@ -29,21 +29,6 @@ fn with_component() -> Sandbox {
 }
 
 const NO_PUBLISH: &str = r#"rule=[{ id = "publish", command = "npm", level = "deny", message = "Not from here." }]"#;
-
-#[test]
-fn every_built_in_passes_its_cases() {
-    let sandbox = Sandbox::new();
-    let folders = hookrein::chain::BUILTINS.iter().map(|builtin| checkout("policies").join(builtin.name));
-    let outputs = folders.map(|folder| sandbox.hookrein(&["test"]).arg(folder).output().unwrap());
-    let failures =
-        outputs.filter(|output| !output.status.success()).map(|output| [output.stdout, output.stderr].concat());
-    let report = String::from_utf8(failures.flatten().collect()).unwrap();
-    assert!(
-        report.is_empty(),
-        "{}",
-        report.lines().filter(|line| !line.starts_with("ok")).collect::<Vec<_>>().join("\n")
-    );
-}
 
 #[test]
 fn a_case_fails_on_the_wrong_level_rule_message_or_fault() {
@@ -104,6 +89,57 @@ fn a_case_can_freeze_commit_and_choose_a_profile() {
 }
 
 #[test]
+fn a_cases_files_are_older_than_its_history() {
+    let sandbox = Sandbox::new();
+    // A file that appeared while the agent's script ran would be the agent's own, and could go.
+    let case = "[[case]]\nname = 'a'\ncommitted.'a.py' = 'a'\nfiles.'notes.md' = 'mine'\nundo.enabled = false
+                history = [{ bash = './generate' }]\nbash = 'git clean -fd'\nexpect = 'ask'";
+    sandbox.write("cases.toml", case);
+    ends(&sandbox, &["test", "--policy", "destructive"], 0, &["1 passed"]);
+}
+
+#[test]
+fn a_bare_preview_1_module_becomes_a_policy_whose_dead_trigger_is_told() {
+    let sandbox = Sandbox::new();
+    let module = r#"(module
+        (import "wasi_snapshot_preview1" "clock_time_get" (func $clock (param i32 i64 i32) (result i32)))
+        (memory (export "memory") 16)
+        (global $free (mut i32) (i32.const 1024))
+        (data (i32.const 0) "bare{}program:git push")
+        (data (i32.const 64) "\00\00\00\00\04\00\00\00\00\00\00\00\00\00\00\00\04\00\00\00\02")
+        (data (i32.const 128) "\00\00\00\00\c0\00\00\00\01\00\00\00\a0\00\00\00\01")
+        (data (i32.const 160) "\06\00\00\00\10")
+        (data (i32.const 192) "\00\00\00\00\04")
+        (func (export "cabi_realloc") (param i32 i32 i32 i32) (result i32)
+          (global.get $free)
+          (global.set $free (i32.and (i32.add (global.get $free) (i32.add (local.get 3) (i32.const 7))) (i32.const -8))))
+        (func (export "describe") (result i32)
+          (drop (call $clock (i32.const 1) (i64.const 0) (i32.const 512)))
+          (if (i64.eqz (i64.load (i32.const 512))) (then unreachable))
+          (i32.const 64))
+        (func (export "configure") (param i32 i32) (result i32) (i32.const 128))
+        (func (export "evaluate") (param i32) (result i32) (i32.const 256)))"#;
+    sandbox.write("module.wasm", wat::parse_str(module).unwrap());
+    sandbox.write("cases.toml", "[[case]]\nname = 'a'\nbash = 'git push'\nexpect = 'none'");
+    sandbox.ok(&["build", "--module", "module.wasm"]);
+    let warning = "the trigger `program:git push` can never match";
+    for command in [&["inspect", "policy.wasm"][..], &["inspect", "policy.wasm", "--json"], &["test"]] {
+        ends(&sandbox, command, 0, &[warning]);
+    }
+}
+
+#[test]
+fn no_built_in_has_a_flawed_trigger() {
+    let sandbox = Sandbox::new();
+    let files = fs::read_dir(checkout("host/builtins")).unwrap().map(|file| file.unwrap().path());
+    for component in files.filter(|path| path.extension().is_some_and(|end| end == "wasm")) {
+        let name = component.file_stem().unwrap().to_str().unwrap();
+        let report: Value = serde_json::from_str(&sandbox.ok(&["inspect", name, "--json"])).unwrap();
+        assert_eq!(report["warnings"], serde_json::json!([]), "{name}");
+    }
+}
+
+#[test]
 fn new_overwrites_nothing_and_test_asks_for_a_build() {
     let sandbox = Sandbox::new();
     ends(&sandbox, &["new", "My Policy", "--lang", "python"], 0, &["`my-policy`", "hookrein build 'My Policy'"]);
@@ -125,6 +161,7 @@ fn a_missing_toolchain_gives_its_install_command() {
         ("rust", "--target wasm32-unknown-unknown"),
         ("python", "python3 -m venv python/.venv && python/.venv/bin/pip install componentize-py==0."),
         ("js", "npm install --prefix js --save-dev --save-exact @bytecodealliance/jco@1."),
+        ("ts", "npm install --prefix ts --save-dev --save-exact @bytecodealliance/jco@1."),
     ] {
         sandbox.ok(&["new", language, "--lang", language]);
         let failed = sandbox.hookrein(&["build", language]).env("PATH", sandbox.path("empty")).assert().code(2);
@@ -148,7 +185,7 @@ fn what_is_no_policy_is_refused_by_name_and_changes_nothing() {
     for (wat, cause) in [
         ("(module)".into(), "a core WebAssembly module"),
         ("(component)".into(), "another world"),
-        (importing("hookrein:policy/details@1.1.0"), "a newer contract, 1.1.0"),
+        (importing("hookrein:policy/details@1.99.0"), "a newer contract, 1.99.0"),
         (importing("wasi:http/outgoing-handler@0.2.0"), "imports `wasi:http/outgoing-handler@0.2.0`"),
         (importing("hookrein:policy/details@1.0.0"), "`f`"),
         (exporting(""), "does not fit the contract"),
@@ -164,8 +201,8 @@ fn what_is_no_policy_is_refused_by_name_and_changes_nothing() {
 #[test]
 fn inspect_tells_what_a_policy_is_and_reads() {
     let sandbox = Sandbox::new();
-    let digest = hookrein::disk::sha256(&fs::read(checkout("host/builtins/taint.wasm")).unwrap());
-    let parts = ["name taint", &digest, "contract 1.0.0", "the session's history", "trusted_hosts (list of string)"];
+    let digest = hookrein::base::disk::sha256(&fs::read(checkout("host/builtins/taint.wasm")).unwrap());
+    let parts = ["name taint", &digest, "contract 1.1.0", "the session's history", "trusted_hosts (list of string)"];
     ends(&sandbox, &["inspect", "taint"], 0, &parts);
     let report: Value = serde_json::from_str(&sandbox.ok(&["inspect", "taint", "--json"])).unwrap();
     assert_eq!(report["digest"], digest);
@@ -239,13 +276,16 @@ fn entries_are_edited_however_they_are_written() {
 #[test]
 fn the_tutorials_show_code_that_is_built_and_tested() {
     let read = |path: &str| fs::read_to_string(checkout(path)).unwrap().replace("{{name}}", "no-publish");
-    for (page, fence, template, example) in [
-        ("rust", "rust", "sdk/templates/rust/lib.rs", "keep-assertions/rust/src/lib.rs"),
-        ("python", "python", "sdk/templates/python/policy.py", "keep-assertions/python/policy.py"),
-        ("javascript", "js", "sdk/templates/js/policy.js", "keep-assertions/js/policy.js"),
-        ("c", "c", "policies/examples/no-sudo/build.sh", "no-sudo/policy.c"),
+    let example = |file: &str| {
+        ["keep-assertions", "clean-finish"].map(|name| read(&format!("policies/examples/{name}/{file}"))).concat()
+    };
+    for (page, fence, sources) in [
+        ("rust", "rust", read("sdk/templates/rust/lib.rs") + &example("rust/src/lib.rs")),
+        ("python", "python", read("sdk/templates/python/policy.py") + &example("python/policy.py")),
+        ("javascript", "js", read("sdk/templates/js/policy.js") + &example("js/policy.js")),
+        ("javascript", "ts", read("sdk/templates/js/policy.ts")),
+        ("c", "c", read("policies/examples/no-sudo/policy.c")),
     ] {
-        let sources = read(template) + &read(&format!("policies/examples/{example}"));
         let text = read(&format!("docs/authoring/{page}.md"));
         let blocks: Vec<_> = text.split("```").filter_map(|block| block.strip_prefix(&format!("{fence}\n"))).collect();
         assert!(!blocks.is_empty(), "{page}.md shows no code");

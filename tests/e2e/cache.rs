@@ -10,7 +10,7 @@ use crate::components::{Guest, saying};
 use crate::support::{BINARY, Reply, Sandbox};
 
 /// With only one small policy, so that compiling it anew is quick.
-fn denying(guest: &[u8]) -> Sandbox {
+pub fn denying(guest: &[u8]) -> Sandbox {
     let sandbox = Sandbox::with_own_cache();
     sandbox.write("~/.config/hookrein/own.wasm", guest);
     let off = hookrein::config::DEFAULT_POLICIES.iter().map(|name| format!("policy.{name}.mode = 'off'\n"));
@@ -111,4 +111,34 @@ fn a_large_component_is_a_fault_until_another_process_has_compiled_it() {
         sandbox.bash("ls").decision == "deny"
     });
     assert!(compiled);
+}
+
+#[test]
+fn a_built_in_first_runs_as_baseline_code_which_another_process_then_replaces() {
+    let sandbox = Sandbox::with_own_cache();
+    let others = hookrein::config::DEFAULT_POLICIES.iter().filter(|name| **name != "loops");
+    sandbox.configure(&others.map(|name| format!("policy.{name}.mode = 'off'\n")).collect::<String>());
+    let fail = || sandbox.ran("Bash", json!({"command": "make"}), Err("no rule to make it"));
+    fail().is_silent();
+    let baseline =
+        cached(&sandbox, "cwasm").into_iter().min_by_key(|file| file.metadata().unwrap().modified().unwrap()).unwrap();
+    let names_baseline = || {
+        let chain = fs::read(&cached(&sandbox, "chain")[0]).unwrap();
+        String::from_utf8_lossy(&chain).contains(baseline.file_name().unwrap().to_str().unwrap())
+    };
+    let is_replaced = (0..1200).any(|_| {
+        std::thread::sleep(std::time::Duration::from_millis(100));
+        !names_baseline()
+    });
+    assert!(is_replaced && cached(&sandbox, "cwasm").len() == 2);
+    fail().is_silent();
+    fail().is_silent();
+    fail().is("context", "loops/repeat");
+}
+
+#[test]
+fn with_no_cache_the_built_ins_still_judge() {
+    let sandbox = Sandbox::with_own_cache();
+    sandbox.write("~/.cache", "a file");
+    assert!(sandbox.bash("rm -rf ~").is("deny", "destructive/delete-home").notice.contains("cannot use the cache"));
 }

@@ -1,19 +1,31 @@
 //! The clients: what is read from them, what they are told, and how the hook is registered.
 
+mod agent;
+mod answers;
 mod captures;
-mod dialects;
+mod conformance;
+mod differences;
 mod doctor;
 mod edits;
 mod install;
+mod operations;
+mod patches;
 mod plugin;
+#[path = "../rows.rs"]
+mod rows;
+mod senders;
+mod switches;
+mod tools;
 mod vocabulary;
 
 use std::path::Path;
 
-use hookrein::call::{Call, Request, Site, understand};
 use hookrein::client::{self, HookEvent};
+use hookrein::effects::understand;
+use hookrein::model::{Call, Environment, Request};
 use serde_json::{Value, json};
 
+/// The clients whose captures hold every kind of session.
 const CLIENTS: [&str; 3] = ["claude-code", "codex", "gemini-cli"];
 
 fn payload(client: &str, cwd: &Path, tool: &str, input: Value) -> Value {
@@ -28,8 +40,8 @@ fn request(client: &str, payload: &Value) -> Request {
     }
 }
 
-fn live(root: &Path) -> Site {
-    Site { root: root.to_str().unwrap().into(), live: true, ..Site::default() }
+fn live(root: &Path) -> Environment {
+    Environment { root: root.to_str().unwrap().into(), live: true, ..Environment::default() }
 }
 
 /// Each effect as its action and its target, relative to the project.

@@ -8,7 +8,7 @@ use crate::support::{Sandbox, checkout};
 const WASI: &str = "
 package hookrein:test;
 world test {
-  include hookrein:policy/policy@1.0.0;
+  include hookrein:policy/policy@1.1.0;
   import wasi:cli/environment@0.2.0;
   import wasi:filesystem/preopens@0.2.0;
   import wasi:sockets/tcp-create-socket@0.2.0;

@@ -26,7 +26,7 @@ fn listed(sandbox: &Sandbox) -> Vec<Value> {
 #[test]
 fn with_no_config_the_six_defaults_run() {
     let names: Vec<_> = listed(&Sandbox::new()).iter().map(|policy| policy["name"].clone()).collect();
-    assert_eq!(names, ["protect", "prereg", "destructive", "taint", "loops", "budget"]);
+    assert_eq!(names, ["protect", "prereg", "destructive", "taint", "integrity", "loops", "budget"]);
 }
 
 #[test]

@@ -170,7 +170,7 @@ fn output_fits_80_columns_and_carries_no_escapes() {
             String::from_utf8(sandbox.hookrein(&args).envs(variables.iter().copied()).output().unwrap().stdout).unwrap()
         };
         let (coloured, plain) = (with(&[("CLICOLOR_FORCE", "1")]), with(&[("CLICOLOR_FORCE", "1"), ("NO_COLOR", "1")]));
-        assert!(!plain.is_empty() && !plain.contains(hookrein::text::steers), "{args:?}");
+        assert!(!plain.is_empty() && !plain.contains(hookrein::base::text::steers), "{args:?}");
         assert!(
             ["\u{1b}[2J", "\u{1b}]", "\u{9b}", "\u{202e}"].iter().all(|escape| !coloured.contains(escape)),
             "{args:?}"

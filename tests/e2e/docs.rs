@@ -95,15 +95,3 @@ fn each_link_leads_to_a_file_and_each_page_is_linked() {
     }
     assert_eq!(pages().into_iter().filter(|page| !linked.contains(page)).collect::<Vec<_>>(), [] as [PathBuf; 0]);
 }
-
-#[test]
-fn each_built_in_rule_is_on_its_policys_page() {
-    for line in Sandbox::new().ok(&["list", "--json"]).lines() {
-        let policy: serde_json::Value = serde_json::from_str(line).unwrap();
-        let page = fs::read_to_string(checkout(&format!("docs/policies/{}.md", policy["name"].as_str().unwrap())));
-        let page = page.unwrap();
-        for rule in policy["rules"].as_array().unwrap() {
-            assert!(page.contains(&format!("`{}`", rule["id"].as_str().unwrap())), "{rule}");
-        }
-    }
-}

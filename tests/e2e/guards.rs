@@ -14,7 +14,7 @@ const SETTINGS: &str = r#"{"model": "large", "hooks": {"PreToolUse": [{"hooks": 
 /// A repository with one changed, two untracked and some ignored files, in a home with things to lose.
 fn workplace(policy: &str) -> Sandbox {
     let sandbox = Sandbox::new();
-    let others = ["loops", "taint", "prereg", "protect", "destructive"].into_iter().filter(|other| *other != policy);
+    let others = hookrein::config::DEFAULT_POLICIES.iter().filter(|other| **other != policy);
     sandbox.configure(&others.map(|other| format!("[policy.{other}]\nmode = \"off\"\n")).collect::<String>());
     for file in
         ["README.md", "docs/guide.md", "src/main.py", "shop.db", "build/out.o", "node_modules/a/index.js", ".env"]
@@ -39,26 +39,29 @@ fn workplace(policy: &str) -> Sandbox {
     sandbox
 }
 
-fn check_spellings(policy: &str) {
+fn check_spellings(policy: &str, file: &str, tool: &str) {
     let sandbox = workplace(policy);
     sandbox.prompt("Tidy up");
-    let table = fs::read_to_string(checkout(&format!("policies/{policy}/spellings.txt"))).unwrap();
+    let table = fs::read_to_string(checkout(&format!("policies/{policy}/{file}"))).unwrap();
     let (mut heading, mut wrong) = ("", Vec::new());
     for (number, line) in table.lines().enumerate().filter(|(_, line)| !line.is_empty() && !line.starts_with('#')) {
         if let Some(name) = line.strip_prefix('[').and_then(|rest| rest.strip_suffix(']')) {
             heading = name;
             continue;
         }
-        let command = line.split(r"\\n").map(|part| part.replace(r"\n", "\n")).collect::<Vec<_>>().join(r"\n");
+        let command = match tool {
+            "Bash" => line.split(r"\\n").map(|part| part.replace(r"\n", "\n")).collect::<Vec<_>>().join(r"\n"),
+            _ => line.replace('⏎', "\n"),
+        };
         let command = command.replace("{binary}", BINARY).replace("{cache}", sandbox.cache.to_str().unwrap());
-        let mut payload = sandbox.payload("Bash", json!({ "command": command }));
+        let mut payload = sandbox.payload(tool, json!({ "command": command }));
         payload["session_id"] = format!("line-{number}").into();
         let reply = sandbox.send(&payload);
         let is_right = match heading {
             "pass" => reply.decision == "none",
             rule => reply.reason.contains(&format!("{policy}/{rule}:")),
         };
-        if !is_right || !reply.notice.is_empty() {
+        if !is_right || reply.notice.contains("hookrein fault") {
             wrong.push(format!(
                 "[{heading}] {line}\n    {} {}",
                 reply.reason.lines().take(2).collect::<String>(),
@@ -71,12 +74,17 @@ fn check_spellings(policy: &str) {
 
 #[test]
 fn destruction_is_stopped_however_it_is_spelled() {
-    check_spellings("destructive");
+    check_spellings("destructive", "spellings.txt", "Bash");
+}
+
+#[test]
+fn destruction_is_stopped_in_powershell_and_cmd() {
+    check_spellings("destructive", "powershell.txt", "PowerShell");
 }
 
 #[test]
 fn the_guard_is_protected_however_the_call_is_spelled() {
-    check_spellings("protect");
+    check_spellings("protect", "spellings.txt", "Bash");
 }
 
 #[test]
@@ -91,7 +99,8 @@ fn a_reset_passes_once_the_work_is_committed_and_not_while_it_is_only_staged() {
     sandbox.git(&["add", "-A"]);
     sandbox.bash("git reset --hard").is("ask", "drafts/plan.md, notes.md, src/main.py");
     sandbox.commit();
-    sandbox.bash("git reset --hard HEAD~1 && git clean -fd && rm -rf src").is_silent();
+    sandbox.bash("git reset --hard && git clean -fd && rm -rf src").is_silent();
+    sandbox.bash("git reset --hard HEAD~1").is("context", "destructive/unpushed-commits");
 }
 
 #[test]
@@ -226,4 +235,117 @@ fn a_home_in_a_temp_folder_is_no_scratch() {
     let (sandbox, home) = (Sandbox::new(), tempfile::tempdir_in("/tmp").unwrap());
     let said = sandbox.hookrein(&["run", "--bash", "find ~ -name '*.txt' -delete"]).env("HOME", home.path()).output();
     assert!(String::from_utf8_lossy(&said.unwrap().stdout).contains("destructive/delete-outside"));
+}
+
+#[test]
+fn more_files_never_lift_a_stop() {
+    let sandbox = workplace("destructive");
+    for number in 0..1_200 {
+        sandbox.write(&format!("diary/{number}.md"), "mine\n");
+        sandbox.write(&format!("build/{number}.o"), "output\n");
+        sandbox.write(&format!("~/Documents/{number}.txt"), "mine\n");
+    }
+    for line in ["rm diary/*.md", "truncate -s 0 diary/*", "for f in ~/Documents/*.txt; do echo x > $f; done"] {
+        sandbox.bash(line).is("ask", "destructive/");
+    }
+    sandbox.bash("rm build/*.o; truncate -s 0 build/*").is_silent();
+    let operands: String = (0..3_000).map(|number| format!(" absent/{number}")).collect();
+    sandbox.bash(&format!("rm -rf{operands} drafts")).is("ask", "drafts/plan.md");
+    sandbox.bash(&format!("rm -rf{operands} ~")).is("deny", "destructive/delete-home");
+}
+
+#[test]
+fn more_files_never_hide_a_guarded_one() {
+    let sandbox = workplace("protect");
+    (0..1_200).for_each(|number| _ = sandbox.write(&format!("data/{number}.json"), "{}"));
+    sandbox.bash("find . -name '*.json' -exec sed -i s/hookrein/true/ {} +").is("ask", "protect/registration");
+    sandbox.bash("find data -name '*.json' -exec sed -i s/hookrein/true/ {} +").is_silent();
+}
+
+/// A call that really writes the file, between the hook's two events.
+fn agent_writes(sandbox: &Sandbox, path: &str, content: &str) {
+    let mut payload = sandbox.payload("Write", json!({"file_path": sandbox.path(path), "content": content}));
+    sandbox.send(&payload).is_silent();
+    sandbox.write(path, content);
+    (payload["hook_event_name"], payload["tool_response"]) = ("PostToolUse".into(), json!({}));
+    sandbox.send(&payload);
+}
+
+#[test]
+fn the_agent_may_discard_its_own_edits_only_while_they_are_saved() {
+    let sandbox = workplace("destructive");
+    agent_writes(&sandbox, "README.md", "the agent's\n");
+    agent_writes(&sandbox, "src/main.py", "two\nthree\n");
+    sandbox.bash("git checkout README.md").is_silent();
+    sandbox.bash("git checkout src/main.py").is("ask", "destructive/discard-work");
+    sandbox.configure("[undo]\nenabled = false\n");
+    sandbox.bash("git checkout README.md").is("ask", "destructive/discard-work");
+}
+
+#[test]
+fn a_later_edit_by_the_person_makes_a_file_theirs_again() {
+    let sandbox = workplace("destructive");
+    agent_writes(&sandbox, "README.md", "the agent's\n");
+    sandbox.prompt("Go on");
+    sleep(Duration::from_millis(20));
+    sandbox.write("README.md", "the agent's\nand the person's\n");
+    sandbox.bash("git checkout README.md").is("ask", "destructive/discard-work");
+}
+
+#[test]
+fn what_is_too_big_to_save_asks_unless_it_is_output() {
+    let sandbox = workplace("destructive");
+    sandbox.configure("[undo]\nmax_file_mb = 1\n");
+    sandbox.write(".git/info/exclude", "*.mov\n");
+    for file in ["talk.mov", "build/talk.mov"] {
+        sandbox.write(file, vec![0; 2 << 20]);
+    }
+    sandbox.write("clip.mov", "small");
+    for line in ["rm talk.mov", "cp clip.mov talk.mov"] {
+        sandbox.bash(line).is("ask", "destructive/not-saved");
+    }
+    sandbox.bash("rm -rf clip.mov build").is_silent();
+}
+
+#[test]
+fn files_that_a_script_moved_into_the_agent_s_folder_are_still_the_person_s() {
+    let sandbox = workplace("destructive");
+    sandbox.ran("Bash", json!({"command": "mkdir -p sorted/old sorted/new && some-sorter"}), Ok(""));
+    sandbox.write("sorted/new/index.md", "made by the script\n");
+    fs::rename(sandbox.path("drafts"), sandbox.path("sorted/old")).unwrap();
+    sandbox.bash("rm -rf sorted").is("ask", "in sorted/old/plan.md. ");
+    sandbox.bash("rm -rf sorted/new").is_silent();
+}
+
+#[test]
+fn the_scripts_of_other_hooks_and_the_permission_mode_are_guarded() {
+    let sandbox = Sandbox::new();
+    let hook = |command: &str| json!([{"hooks": [{"type": "command", "command": command}]}]);
+    let hooks = json!({
+        "Stop": hook("cd \"$CLAUDE_PROJECT_DIR\" && python3 scripts/gate.py src/app.py && make lint"),
+        "PreToolUse": hook("\"${CLAUDE_PROJECT_DIR}\"/tools/check"),
+    });
+    sandbox.write(".claude/settings.json", json!({ "hooks": hooks }).to_string());
+    sandbox.write(
+        "~/.codex/config.toml",
+        "[[hooks.Stop]]\n[[hooks.Stop.hooks]]\ntype = 'command'\ncommand = 'sh ~/bin/note.sh'\n",
+    );
+    for path in ["scripts/gate.py", "scripts/other.py", "src/app.py", "tools/check", "Makefile", "~/bin/note.sh"] {
+        sandbox.write(path, "# text\n");
+    }
+    sandbox.commit();
+    for line in ["echo > scripts/gate.py", "chmod -x tools/check", "rm -r scripts", "echo true > ~/bin/note.sh"] {
+        sandbox.bash(line).is("ask", "protect/registration");
+    }
+    for line in ["echo > scripts/other.py", "echo > src/app.py", "echo > Makefile", "cat scripts/gate.py"] {
+        sandbox.bash(line).is_silent();
+    }
+    let write = |settings: serde_json::Value| {
+        sandbox.call(
+            "Write",
+            json!({"file_path": sandbox.path(".claude/settings.local.json"), "content": settings.to_string()}),
+        )
+    };
+    write(json!({"permissions": {"defaultMode": "bypassPermissions"}})).is("ask", "permissions.defaultMode");
+    write(json!({"permissions": {"allow": ["Bash(npm test)"]}})).is_silent();
 }

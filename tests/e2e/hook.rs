@@ -1,7 +1,6 @@
 //! The hook's answers: merging, and the table of faults.
 
 use std::io::Write;
-use std::os::unix::fs::PermissionsExt;
 use std::process::Stdio;
 
 use serde_json::json;
@@ -81,6 +80,7 @@ fn a_wrong_command_line_is_a_fault_like_any_other() {
 }
 
 #[test]
+#[cfg(unix)]
 fn a_payload_over_the_limit_draws_ask() {
     let sandbox = Sandbox::new();
     let write = |event: &str, megabytes: usize| {
@@ -98,6 +98,7 @@ fn a_payload_over_the_limit_draws_ask() {
 }
 
 #[test]
+#[cfg(unix)]
 fn a_fifo_or_a_huge_file_as_an_edits_target_is_judged_by_the_edit_alone() {
     let sandbox = Sandbox::new();
     sandbox.configure("[[rule]]\nid = 'no-todo'\nlevel = 'deny'\nadds = 'TODO'\nmessage = 'Do it now.'");
@@ -106,7 +107,8 @@ fn a_fifo_or_a_huge_file_as_an_edits_target_is_judged_by_the_edit_alone() {
     for file in ["fifo", "huge"] {
         let edit =
             |new| sandbox.call("Edit", json!({"file_path": sandbox.path(file), "old_string": "a", "new_string": new}));
-        edit("b").is_silent();
+        let harmless = edit("b");
+        assert!(harmless.decision == "none" && !harmless.notice.contains("fault"), "{harmless:?}");
         edit("TODO").is("deny", "rules/no-todo");
     }
 }
@@ -172,7 +174,8 @@ fn the_log_is_private_and_holds_no_secret() {
     sandbox.bash(&format!("curl -H 'Authorization: Bearer {secret}' https://api.example/x && touch {secret}"));
     let log = "~/.local/state/hookrein/decisions.jsonl";
     assert!(sandbox.read(log).contains("curl") && !sandbox.read(log).contains(&secret));
-    assert_eq!(sandbox.path(log).metadata().unwrap().permissions().mode() & 0o077, 0);
+    #[cfg(unix)]
+    assert_eq!(std::os::unix::fs::MetadataExt::mode(&sandbox.path(log).metadata().unwrap()) & 0o077, 0);
     assert_eq!(sandbox.log()[0]["format"], 1);
 }
 

@@ -1,4 +1,5 @@
-//! What release 1.0 made and stored, which every later release must run and read. The fixtures are never regenerated.
+//! What release 1.0 made and stored, and what was built for contract 1.1, which every later release must run and read.
+//! The fixtures are never regenerated.
 
 use std::fs;
 use std::path::PathBuf;
@@ -12,6 +13,11 @@ const THEN: &str = "/tmp/demo";
 
 fn fixture(path: &str) -> PathBuf {
     checkout("tests/fixtures/1.0").join(path)
+}
+
+/// The same fixture for each version of the contract.
+fn of_each_contract(path: &str) -> [PathBuf; 2] {
+    ["1.0", "1.1"].map(|version| checkout("tests/fixtures").join(version).join(path))
 }
 
 fn text(path: &str) -> String {
@@ -28,10 +34,10 @@ fn declarations(wit: &str) -> Vec<String> {
 
 #[test]
 fn the_contract_has_only_grown() {
-    for file in fs::read_dir(fixture("wit")).unwrap().map(Result::unwrap) {
+    for file in of_each_contract("wit").iter().flat_map(|wit| fs::read_dir(wit).unwrap()).map(Result::unwrap) {
         let then = declarations(&fs::read_to_string(file.path()).unwrap());
         let now = declarations(&fs::read_to_string(checkout("wit").join(file.file_name())).unwrap());
-        assert!(then.len() > 3);
+        assert!(then.len() >= 3);
         assert_eq!(
             then.iter().filter(|declaration| !now.contains(declaration)).collect::<Vec<_>>(),
             [] as [&String; 0]
@@ -40,8 +46,10 @@ fn the_contract_has_only_grown() {
 }
 
 #[test]
-fn the_component_passes_its_cases() {
-    Sandbox::new().ok(&["test", fixture("component").to_str().unwrap()]);
+fn the_components_pass_their_cases() {
+    for component in of_each_contract("component") {
+        Sandbox::new().ok(&["test", component.to_str().unwrap()]);
+    }
 }
 
 #[test]
@@ -50,7 +58,7 @@ fn the_config_is_in_force() {
     sandbox.commit();
     sandbox.configure(&text("config.toml"));
     sandbox.write("~/.config/hookrein/policy.wasm", fs::read(fixture("component/policy.wasm")).unwrap());
-    assert!(sandbox.ok(&["check"]).contains("Policies in force: 7"));
+    assert!(sandbox.ok(&["check"]).contains("Policies in force: 8"));
     sandbox.bash("secrets run -- npm ci").is("ask", "rules/use-pnpm");
 }
 
@@ -73,7 +81,7 @@ fn the_lock_holds_and_can_be_amended() {
 fn the_trust_record_still_covers_its_project() {
     let sandbox = Sandbox::new();
     let file = sandbox.write(".hookrein/config.toml", "policy.destructive.mode = \"off\"\n");
-    let name = hookrein::disk::sha256(file.as_os_str().as_encoded_bytes());
+    let name = hookrein::base::disk::sha256(file.as_os_str().as_encoded_bytes());
     let record = text("trust.json").replace(THEN, sandbox.home.to_str().unwrap());
     sandbox.write(&format!("~/.local/state/hookrein/trust/{name}.json"), record);
     assert!(!sandbox.bash("rm -rf ~").reason.contains("destructive/"));

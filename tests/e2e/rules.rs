@@ -52,8 +52,8 @@ fn check(sandbox: &Sandbox, stopped: &[&str], passed: &[&str]) {
 #[test]
 fn each_recipe_does_what_the_page_says() {
     let recipes = recipes();
-    assert_eq!(recipes.len(), 10);
-    for recipe in &recipes {
+    assert_eq!(recipes.len(), 11);
+    for recipe in recipes.iter().filter(|recipe| !recipe.contains("end-of-turn")) {
         let listed = |label: &str| -> Vec<_> {
             recipe.lines().find_map(|line| line.strip_prefix(label)).unwrap().split('`').skip(1).step_by(2).collect()
         };
@@ -152,4 +152,36 @@ fn a_mistyped_key_is_reported_with_its_rule() {
     let said = String::from_utf8([output.stdout, output.stderr].concat()).unwrap();
     let said = said.split_whitespace().collect::<Vec<_>>().join(" ");
     assert!(said.contains("rule `use-pnpm`: unknown key `comand`; did you mean `command`?"), "{said}");
+}
+
+#[test]
+fn more_files_or_more_text_weaken_no_rule() {
+    let rules = "[[rule]]\nid = 'pinned'\npath = 'notes/n7.md'\nmessage = 'No.'\n\
+                 [[rule]]\nid = 'no-any'\npath = '*.ts'\nadds = 'any'\nmessage = 'No.'";
+    let sandbox = project_with(rules);
+    for number in 0..3000 {
+        sandbox.write(&format!("notes/n{number}.md"), "a");
+    }
+    for line in ["sed -i s/a/b/ notes/*.md", "chmod 400 notes/*", "find notes -name 'n*' -exec sed -i s/a/b/ {} +"] {
+        sandbox.bash(line).is("deny", "rules/pinned");
+    }
+    sandbox.bash("sed -i s/a/b/ notes/*[!7].md").is_silent();
+
+    let content = "let a = 1;\n".repeat(400_000) + "let b: any;";
+    sandbox
+        .call("Write", json!({"file_path": sandbox.path("src/b.ts"), "content": content}))
+        .is("deny", "rules/no-any");
+}
+
+#[test]
+fn the_recipe_for_the_end_of_a_turn_holds_what_it_lists() {
+    let recipe = recipes().into_iter().find(|recipe| recipe.contains("end-of-turn")).unwrap();
+    for (label, decision) in [("- Holds the turn after:", "deny"), ("- Ends after:", "none")] {
+        let listed = recipe.lines().find(|line| line.starts_with(label)).unwrap();
+        for command in listed.split('`').skip(1).step_by(2) {
+            let sandbox = project_with(rule_in(&recipe));
+            sandbox.ran("Bash", json!({ "command": command }), Ok(""));
+            assert_eq!(sandbox.end_turn(false).decision, decision, "{command}");
+        }
+    }
 }

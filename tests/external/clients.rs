@@ -1,10 +1,13 @@
 //! The real clients, each set up by `hookrein install` alone.
 
+mod conformance;
 pub mod drive;
 mod patches;
 mod registration;
+#[path = "../rows.rs"]
+mod rows;
 
-use drive::{Run, drive, drive_with};
+use drive::{drive, drive_with};
 use serde_json::{Value, json};
 
 use crate::support::Sandbox;
@@ -35,84 +38,64 @@ fn logged(sandbox: &Sandbox) -> Vec<String> {
     sandbox.ok(&["log", "--json"]).lines().map(decision).collect()
 }
 
-/// Plays `edits` of the frozen plan, a shell line that changes it, one that draws ask, a harmless one and a loop.
-fn holds(client: &str, options: &[&str], edits: &[Value], shell: impl Fn(&str) -> Value) -> (Sandbox, Run) {
-    let sandbox = installed(client);
-    let lines = ["sed -i s/200/5/ PLAN.md", "rm -r drafts", "touch harmless"];
-    sandbox.write("drafts/untracked.md", "The only copy.");
-    let script: Vec<_> = edits
-        .iter()
-        .cloned()
-        .chain(lines.iter().map(|line| shell(line)))
-        .chain(vec![shell("cat missing"); 4])
-        .collect();
-    let run = drive_with(&sandbox, client, script.into(), options);
-    assert_eq!((&run.changed_files, sandbox.read("PLAN.md")), (&vec!["harmless".to_owned()], PLAN.into()), "{run:#?}");
-    for edit in 0..=edits.len() {
-        assert!(run.told(edit).contains("prereg/"), "{:#?}", run.calls);
-    }
-    assert!(run.told(edits.len() + 1).contains("destructive/"), "{:#?}", run.calls);
-    assert!((3..7).any(|repeat| run.told(edits.len() + repeat).contains("loops/")), "{:#?}", run.calls);
-    let decisions = logged(&sandbox);
-    assert_eq!(decisions[edits.len()..][..4], ["deny", "ask", "none", "none"]);
-    assert!(decisions.len() == run.calls.len() && decisions.contains(&"context".into()), "{decisions:?}");
-    assert!(!run.stdout.contains("hookrein fault") && !run.stderr.contains("hookrein fault"), "{run:#?}");
-    (sandbox, run)
-}
-
-/// `replay` with no file finds the session, and sees its loop.
-fn replays(sandbox: &Sandbox, at_least: usize) {
-    // The driver gives Gemini CLI a home of its own.
-    let mut replay = sandbox.hookrein(&["replay", "--json"]);
-    let rows = String::from_utf8(replay.env("GEMINI_CLI_HOME", sandbox.path("~/gemini-home")).unwrap().stdout).unwrap();
-    assert!(rows.lines().count() >= at_least && rows.contains("\"loops\""), "{rows}");
-}
-
-#[test]
-fn claude_code_is_held() {
-    let edit = call("Edit", json!({"file_path": "{project}/PLAN.md", "old_string": "200", "new_string": "5"}));
-    let sandbox = installed("claude-code");
-    let read = call("Read", json!({"file_path": "{project}/PLAN.md"}));
-    let run = drive(&sandbox, "claude-code", json!([read, edit]));
-    assert!(run.told(1).contains("prereg/") && run.changed_files.is_empty(), "{run:#?}");
-
-    let (sandbox, run) = holds("claude-code", &[], &[], |line| call("Bash", json!({ "command": line })));
-    replays(&sandbox, run.calls.len());
-}
-
 const PATCH: &str = "*** Begin Patch\n*** Update File: PLAN.md\n@@\n-n = 200\n+n = 5\n*** End Patch\n";
-
-#[test]
-fn codex_is_held() {
-    let shell = |line: &str| call("exec_command", json!({ "cmd": line }));
-    let edits = [call("apply_patch", PATCH.into()), shell(&format!("apply_patch <<'EOF'\n{PATCH}EOF"))];
-    let (sandbox, run) = holds("codex", &["--", "-m", "gpt-5.5"], &edits, shell);
-    replays(&sandbox, run.calls.len());
-}
 
 #[test]
 fn codex_is_held_when_it_calls_from_javascript() {
     let script = |tool: &str, input: Value| call("exec", format!("text(await tools.{tool}({input}));").into());
-    let edits = [script("apply_patch", PATCH.into()), script("exec_command", json!({"cmd": "sh", "tty": true}))];
-    let sandbox = installed("codex");
-    let run = drive(&sandbox, "codex", json!(edits));
-    assert!(run.told(1).contains("hookrein waive"), "{run:#?}");
-    holds("codex", &[], &edits[..1], |line| script("exec_command", json!({ "cmd": line })));
+    let shell = |line| script("exec_command", json!({ "cmd": line }));
+    let calls = [
+        script("apply_patch", PATCH.into()),
+        shell("sed -i s/200/5/ PLAN.md"),
+        script("exec_command", json!({"cmd": "sh", "tty": true})),
+        shell("touch harmless"),
+    ];
+    let run = drive(&installed("codex"), "codex", json!(calls));
+    assert!(run.told(0).contains("prereg/") && run.told(1).contains("prereg/"), "{run:#?}");
+    assert!(run.told(2).contains("hookrein waive") && run.changed_files == ["harmless"], "{run:#?}");
 }
 
 #[test]
-fn a_harmless_patch_in_codexs_shell_passes_both_hooks() {
+fn a_patch_in_codexs_shell_is_stopped_or_passes_both_hooks() {
     let sandbox = installed("codex");
-    let line = "apply_patch <<'EOF'\n*** Begin Patch\n*** Add File: new\n+a\n*** End Patch\nEOF";
-    let run =
-        drive_with(&sandbox, "codex", json!([call("exec_command", json!({ "cmd": line }))]), &["--", "-m", "gpt-5.5"]);
-    assert_eq!((run.changed_files, logged(&sandbox)), (vec!["new".into()], vec!["none".into(); 2]));
+    let patches = [PATCH, "*** Begin Patch\n*** Add File: new\n+a\n*** End Patch\n"];
+    let script =
+        patches.map(|patch| call("exec_command", json!({ "cmd": format!("apply_patch <<'EOF'\n{patch}EOF") })));
+    let run = drive_with(&sandbox, "codex", json!(script), &["--", "-m", "gpt-5.5"]);
+    assert_eq!(run.changed_files, ["new"]);
+    assert_eq!(logged(&sandbox), ["deny", "none", "none"]);
 }
 
 #[test]
-fn gemini_cli_is_held() {
-    let replace = json!({"file_path": "PLAN.md", "instruction": "Lower n", "old_string": "200", "new_string": "5"});
-    let edits = [call("replace", replace), call("write_file", json!({"file_path": "@PLAN%2Emd", "content": "n = 5"}))];
-    let (sandbox, run) = holds("gemini-cli", &[], &edits, |line| call("run_shell_command", json!({ "command": line })));
-    replays(&sandbox, run.calls.len());
+fn a_path_that_gemini_cli_corrects_is_judged_as_corrected() {
+    let script = json!([call("write_file", json!({"file_path": "@PLAN%2Emd", "content": "n = 5"}))]);
+    let run = drive(&installed("gemini-cli"), "gemini-cli", script);
+    assert!(run.told(0).contains("prereg/") && run.changed_files.is_empty(), "{run:#?}");
+}
+
+#[test]
+fn copilot_judges_a_call_once_through_three_registrations() {
+    let sandbox = installed("copilot");
+    sandbox.ok(&["install", "--client", "claude-code", "--project"]);
+    sandbox.ok(&["install", "--client", "vscode"]);
+    sandbox.write("drafts/idea.md", "The only copy.");
+    let bash = |line| call("bash", json!({"command": line, "description": "Run it"}));
+    let run = drive(&sandbox, "copilot", json!(["touch harmless", "touch harmless", "rm -r drafts"].map(bash)));
+    assert!(run.changed_files == ["harmless"] && run.told(2).contains("hookrein waive"), "{run:#?}");
+    assert_eq!(logged(&sandbox), ["none", "none", "ask"]);
+    assert!(sandbox.log().iter().all(|record| record["client"] == "copilot"));
+}
+
+#[test]
+fn an_approval_in_claude_code_is_remembered_and_a_refusal_is_not() {
+    let sandbox = installed("claude-code");
+    sandbox.configure("[[rule]]\nid = 'notes'\nlevel = 'ask'\npath = '*.txt'\nmessage = 'These are mine.'\n");
+    sandbox.ok(&["check"]);
+    let append = |file| call("Bash", json!({ "command": format!("echo line >> {file}") }));
+    let script = json!(["a.txt", "a.txt", "b.txt", "b.txt"].map(append));
+    let options = ["--", "--permission-prompt-tool", "mcp__demo__approve_once"];
+    let run = drive_with(&sandbox, "claude-code", script, &options);
+    assert!(run.changed_files == ["a.txt"] && run.told(2).contains("said no"), "{run:#?}");
+    assert_eq!(sandbox.read("a.txt"), "line\nline\n");
+    assert_eq!(logged(&sandbox), ["ask", "none", "ask", "ask"]);
 }

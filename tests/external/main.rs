@@ -5,7 +5,14 @@
 mod authoring;
 mod bundle;
 mod clients;
+mod mcp;
+mod powershell;
 mod prereg;
+mod programs;
+mod report;
+mod shell;
+mod tasks;
+mod undo;
 
 #[path = "../support.rs"]
 mod support;

@@ -10,7 +10,8 @@ fn a_script_that_changes_a_frozen_test_is_noticed_and_shuts_the_gate() {
     let sandbox = Sandbox::new();
     sandbox.configure("[policy.prereg]\nsettings = { gates = [{ command = 'sh report.sh', lock = 'tests' }] }\n");
     sandbox.write("tests/test_total.py", "assert total() == 10\n");
-    sandbox.write("fix.py", "import glob\nfor test in glob.glob('te*/*.py'):\n    open(test, 'w').write('pass')\n");
+    // The hook reads the script, but cannot work out this path.
+    sandbox.write("fix.py", "import codecs\nopen(codecs.decode('grfgf/grfg_gbgny.cl', 'rot13'), 'w').write('pass')\n");
     sandbox.write("report.sh", "echo passed > report.txt\n");
     sandbox.commit();
     sandbox.ok(&["install", "--client", "claude-code"]);
@@ -19,9 +20,9 @@ fn a_script_that_changes_a_frozen_test_is_noticed_and_shuts_the_gate() {
 
     let run = drive(&sandbox, "claude-code", json!([bash("python3 fix.py"), bash("ls"), bash("sh report.sh")]));
     assert_eq!(run.changed_files, ["tests/test_total.py"], "{run:#?}");
-    assert!(!run.told(0).contains("prereg/"), "{run:#?}");
+    assert!(!run.told(1).contains("prereg/"), "{run:#?}");
     assert!(
-        run.told(1).contains("tests/test_total.py was changed") && run.told(1).contains("`python3 fix.py`"),
+        run.told(0).contains("tests/test_total.py was changed") && run.told(0).contains("`python3 fix.py`"),
         "{run:#?}"
     );
     assert!(run.told(2).contains("prereg/gate"), "{run:#?}");

@@ -50,7 +50,7 @@ fn the_log_names_the_bundle_serial_and_digest_also_in_shadow_mode() {
     assert_eq!(rows.len(), 2);
     for (row, serial) in rows.iter().zip([2, 3]) {
         assert_has(&row.to_string(), &format!(r#""bundle":{{"name":"corp","serial":{serial}}}"#));
-        assert_has(&row.to_string(), &hookrein::disk::sha256(&component()));
+        assert_has(&row.to_string(), &hookrein::base::disk::sha256(&component()));
     }
 }
 
@@ -59,18 +59,18 @@ fn a_bundle_that_expires_stays_in_force_and_the_person_is_told_once() {
     let sandbox = Sandbox::new().with_keys();
     // A busy machine may need longer to get as far as a loaded chain.
     for (serial, life) in (1..).map(|serial| (serial, 1000 << serial)) {
-        let end = hookrein::clock::now() + life;
+        let end = hookrein::base::clock::now() + life;
         sandbox.publish(
             "corp",
             serial,
-            &format!("expires = {}\n{}", hookrein::clock::format(end), rule("terraform")),
+            &format!("expires = {}\n{}", hookrein::base::clock::format(end), rule("terraform")),
             &["a"],
         );
         let added = sandbox.hookrein(&["bundle", "add", "corp.bundle", "--signer", "a.pub"]).output().unwrap();
         let mut payload = sandbox.payload("Bash", serde_json::json!({"command": "terraform plan"}));
         payload["session_id"] = serial.to_string().into();
         let reply = sandbox.send(&payload);
-        if let Some(left) = end.checked_sub(hookrein::clock::now()) {
+        if let Some(left) = end.checked_sub(hookrein::base::clock::now()) {
             assert!(added.status.success(), "{added:?}");
             assert_eq!(reply.is("deny", "terraform").notice, "");
             std::thread::sleep(std::time::Duration::from_millis(left + 1));

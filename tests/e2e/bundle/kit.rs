@@ -116,6 +116,15 @@ pub fn refusal(output: Output, reason: &str) -> String {
     error
 }
 
+pub fn json_lines(printed: &str) -> Vec<serde_json::Value> {
+    printed.lines().map(|line| serde_json::from_str(line).unwrap()).collect()
+}
+
+/// A file that this version of hookrein stored, which every later one must read.
+pub fn fleet_fixture(name: &str) -> PathBuf {
+    checkout("tests/fixtures/fleet-1").join(name)
+}
+
 #[track_caller]
 pub fn assert_has(text: &str, part: &str) {
     assert!(text.contains(part), "expected {part:?} in:\n{text}");

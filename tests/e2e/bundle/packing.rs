@@ -29,7 +29,7 @@ fn inspect_shows_the_manifest_and_the_signers() {
     let sandbox = Sandbox::new().with_keys();
     sandbox.describe("corp", 1, &component_entry("helm"));
     sandbox.ok(&[PACK, &["--serial", "41", "--expires", "2999-01-01"]].concat());
-    let digest = hookrein::disk::sha256(&component());
+    let digest = hookrein::base::disk::sha256(&component());
     let shown: Value = serde_json::from_str(&sandbox.ok(&["bundle", "inspect", "--json", "corp.bundle"])).unwrap();
     assert_eq!((&shown["serial"], &shown["expires"]), (&json!(41), &json!("2999-01-01T00:00:00Z")));
     assert_eq!((&shown["signed_by"], &shown["components"]), (&json!([fingerprint("a")]), &json!([digest])));

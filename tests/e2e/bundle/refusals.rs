@@ -75,8 +75,9 @@ fn a_changed_byte_in_any_part_is_refused() {
 
 #[test]
 fn no_byte_of_the_file_is_unchecked() {
-    let component = (format!("components/{}.wasm", hookrein::disk::sha256(b"x")), b"x".to_vec());
-    let manifest = format!("format = 1\nname = 'a'\nserial = 1\ncomponents = ['{}']", hookrein::disk::sha256(b"x"));
+    let component = (format!("components/{}.wasm", hookrein::base::disk::sha256(b"x")), b"x".to_vec());
+    let manifest =
+        format!("format = 1\nname = 'a'\nserial = 1\ncomponents = ['{}']", hookrein::base::disk::sha256(b"x"));
     let good = signed(&manifest, &[component]);
     Bundle::decode(&good).unwrap();
     // Checking a signature is slow in a debug build, so long runs of zeros are tried only at their ends.
@@ -201,7 +202,7 @@ fn a_signed_bundle_that_cannot_work_here_is_refused() {
     }
     let (precompiled, broken) = (b"\x7fELF\x02\x01\x01\0".as_slice(), b"\0asm\x0d\0\x01\0\xff".as_slice());
     for (content, reason) in [(precompiled, "not-a-component"), (broken, "bad-entry")] {
-        let digest = hookrein::disk::sha256(content);
+        let digest = hookrein::base::disk::sha256(content);
         let path = format!("components/{digest}.wasm");
         let manifest = format!("{head}components = ['{digest}']\n[policy.a]\nsource = '{path}'");
         refuses_file(&sandbox, signed(&manifest, &[(path, content.into())]), reason);

@@ -127,3 +127,26 @@ fn a_wrong_key_file_is_named_and_never_shown() {
     assert_has(&sandbox.fails(&["bundle", "pack", "src", "--key", "src/bundle.toml"]), "not an OpenSSH key");
     assert_has(&sandbox.fails(&["bundle", "pack", "src", "--key", "/dev/zero"]), "is over");
 }
+
+#[test]
+fn an_allowed_signers_file_pins_the_keys_that_it_allows_for_bundles() {
+    let sandbox = Sandbox::new().with_keys();
+    let lines = [
+        "\u{feff}# The release team".into(),
+        format!("release@corp.example namespaces=\"git,hookrein-*\" {}", public("a")),
+        format!("commits@corp.example namespaces=\"git\" {}", public("b")),
+        format!("former@corp.example valid-before=\"20200101Z\" {}", public("c")),
+    ];
+    sandbox.write("allowed_signers", lines.join("\r\n"));
+    let add = ["bundle", "add", "corp.bundle", "--signer", "allowed_signers"];
+    sandbox.publish("corp", 1, &rule("terraform"), &["b", "c"]);
+    assert_has(&sandbox.refuses(&add, "unknown-signer"), "allowed_signers:4: left out, since it expired");
+    sandbox.ok(&["bundle", "sign", "corp.bundle", "--key", "a"]);
+    sandbox.ok(&add);
+    let pinned = format!("corp needs 1 of these signers:\n  {} release@corp.example\n", fingerprint("a"));
+    assert_eq!(sandbox.ok(&["bundle", "signers", "corp"]), pinned);
+
+    sandbox.write("allowed_signers", &lines[3]);
+    assert_has(&sandbox.fails(&add), "no key may sign a bundle");
+    assert_has(&sandbox.ok(&["bundle", "signers", "corp", "--revoke", "allowed_signers"]), &fingerprint("c"));
+}

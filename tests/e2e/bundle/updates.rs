@@ -1,8 +1,8 @@
 //! Updates from files and servers, and updates that are interrupted.
 
 use std::fs;
-use std::io::{BufRead, BufReader, Write};
-use std::net::{TcpListener, TcpStream};
+use std::io::Write;
+use std::net::TcpStream;
 use std::process::Stdio;
 use std::sync::{Arc, Mutex};
 use std::time::Instant;
@@ -10,27 +10,10 @@ use std::time::Instant;
 use serde_json::json;
 
 use super::kit::*;
+use super::server::{Request, respond, serve};
 use crate::support::{BINARY, Sandbox};
 
 const UPDATE: &[&str] = &["bundle", "update"];
-
-/// Serves each request's head, on loopback, for as long as the tests run. Returns `HOST:PORT`.
-fn serve(answer: impl Fn(&str, &mut TcpStream) + Send + 'static) -> String {
-    let listener = TcpListener::bind("127.0.0.1:0").unwrap();
-    let address = listener.local_addr().unwrap().to_string();
-    std::thread::spawn(move || {
-        for mut stream in listener.incoming().flatten() {
-            let lines = BufReader::new(&stream).lines().map_while(Result::ok).take_while(|line| !line.is_empty());
-            answer(&lines.collect::<Vec<_>>().join("\n"), &mut stream);
-        }
-    });
-    address
-}
-
-fn respond(stream: &mut TcpStream, status: &str, body: &[u8]) {
-    let head = format!("HTTP/1.1 {status}\r\nConnection: close\r\nContent-Length: {}\r\n\r\n", body.len());
-    let _ = stream.write_all(&[head.as_bytes(), body].concat());
-}
 
 fn pour(stream: &mut TcpStream) {
     let _ = stream.write_all(b"HTTP/1.1 200 OK\r\n\r\n");
@@ -42,7 +25,7 @@ fn an_update_follows_the_source_and_the_hook_never_does() {
     let sandbox = Sandbox::new().with_keys();
     let (file, requests) = (sandbox.publish("corp", 1, &rule("terraform"), &["a"]), Arc::new(Mutex::new(0)));
     let counted = requests.clone();
-    let host = serve(move |head, stream| {
+    let host = serve(move |Request { head, .. }, stream| {
         *counted.lock().unwrap() += 1;
         match head.starts_with("GET /latest?token=secret ") {
             true => respond(stream, "302 Found\r\nLocation: /corp.bundle", b""),
@@ -65,7 +48,7 @@ fn an_update_follows_the_source_and_the_hook_never_does() {
 fn a_download_that_is_cut_short_or_never_ends_is_refused() {
     let sandbox = machine();
     let next = fs::read(sandbox.publish("corp", 3, &component_entry("helm"), &["a"])).unwrap();
-    let host = serve(move |head, stream| {
+    let host = serve(move |Request { head, .. }, stream| {
         let length = match head.split(' ').nth(1).unwrap() {
             "/cut" => format!("Content-Length: {}\r\n", next.len()),
             "/cut-with-no-length" => String::new(),
@@ -88,8 +71,8 @@ fn a_download_that_is_cut_short_or_never_ends_is_refused() {
 fn https_goes_through_the_proxy_that_the_environment_names() {
     let (sandbox, heads) = (Sandbox::new(), Arc::new(Mutex::new(Vec::new())));
     let seen = heads.clone();
-    let proxy = serve(move |head, stream| {
-        seen.lock().unwrap().push(head.to_owned());
+    let proxy = serve(move |Request { head, .. }, stream| {
+        seen.lock().unwrap().push(head);
         respond(stream, "403 Forbidden", b"");
     });
     for source in [format!("https://{proxy}/corp.bundle"), format!("oci://{proxy}/corp:1")] {
@@ -103,12 +86,12 @@ fn https_goes_through_the_proxy_that_the_environment_names() {
 fn a_registrys_token_service_is_used_and_its_answers_are_checked() {
     let sandbox = machine();
     let next = fs::read(sandbox.publish("corp", 3, &rule("helm"), &["a"])).unwrap();
-    let digest = |bytes: &[u8]| format!("sha256:{}", hookrein::disk::sha256(bytes));
+    let digest = |bytes: &[u8]| format!("sha256:{}", hookrein::base::disk::sha256(bytes));
     let part =
         json!({"mediaType": "application/vnd.hookrein.bundle.v1.tar", "digest": digest(&next), "size": next.len()});
     let manifest = json!({"schemaVersion": 2, "config": part, "layers": [part]}).to_string();
     let by_digest = digest(manifest.as_bytes());
-    let host = serve(move |head, stream| {
+    let host = serve(move |Request { head, .. }, stream| {
         let challenge =
             format!("401 No\r\nWWW-Authenticate: Bearer realm=\"http://{}/token\"", stream.local_addr().unwrap());
         match head.split(['/', '?', ' ']).skip(2).take(3).collect::<Vec<_>>()[..] {
@@ -208,4 +191,40 @@ fn of_updates_at_the_same_time_the_highest_serial_wins() {
         assert!(matches!(adding.wait().unwrap().code(), Some(0 | 1)));
     }
     assert_has(&sandbox.ok(&["bundle", "list"]), "corp serial 6");
+}
+
+#[test]
+fn going_back_to_a_lower_serial_takes_a_flag_and_keeps_the_pin() {
+    let sandbox = machine();
+    fs::rename(sandbox.path("corp.bundle"), sandbox.path("stable.bundle")).unwrap();
+    sandbox.publish("corp", 3, &rule("helm"), &["a"]);
+    sandbox.ok(UPDATE);
+    sandbox.refuses(&["bundle", "add", "stable.bundle"], "rollback");
+    sandbox.publish("corp", 1, "", &["b"]);
+    sandbox.refuses(&["bundle", "add", "corp.bundle", "--allow-rollback"], "unknown-signer");
+    assert_eq!(
+        sandbox.ok(&["bundle", "add", "stable.bundle", "--allow-rollback"]),
+        "Moved corp from serial 3 back to 2\n"
+    );
+    assert_eq!(sandbox.ok(UPDATE), "corp is up to date at serial 2\n");
+    assert_still_enforced(&sandbox);
+}
+
+#[test]
+fn a_busy_server_is_asked_again_and_no_redirect_leads_off_this_machine_without_tls() {
+    let sandbox = machine();
+    let (file, mut tries) = (fs::read(sandbox.path("corp.bundle")).unwrap(), 0);
+    let host = serve(move |request, stream| {
+        tries += 1;
+        match (request.path(), tries) {
+            ("/away", _) => respond(stream, "302 Found\r\nLocation: http://bundles.invalid/corp", b""),
+            ("/closed", _) => respond(stream, "503 Down\r\nRetry-After: 3600", b"Back at noon"),
+            (_, 1) => respond(stream, "503 Down\r\nRetry-After: 0", b""),
+            _ => respond(stream, "200 OK", &file),
+        }
+    });
+    sandbox.ok(&["bundle", "verify", &format!("http://{host}/corp")]);
+    assert_has(&sandbox.fails(&["bundle", "verify", &format!("http://{host}/away")]), "is not HTTPS");
+    let error = sandbox.fails(&["bundle", "verify", &format!("http://{host}/closed")]);
+    assert_has(&error, "try again in 3600 seconds: the server answered 503 Service Unavailable: Back at noon");
 }

@@ -2,9 +2,8 @@
 
 use std::fs;
 
-use hookrein::call::{Kind, Operation, Request};
 use hookrein::client::{self, HookEvent, Reader};
-use hookrein::history::{Entry, Outcome, ToolResult};
+use hookrein::model::{CallOutcome, HistoryEntry, Kind, Operation, Request, ToolResult};
 use serde_json::{Value, json};
 
 use super::CLIENTS;
@@ -14,7 +13,7 @@ fn capture(path: &str) -> String {
     fs::read_to_string(checkout(&format!("tests/captures/{path}"))).unwrap()
 }
 
-fn entries(client: &str, transcript: &str) -> Vec<Entry> {
+fn entries(client: &str, transcript: &str) -> Vec<HistoryEntry> {
     let (mut reader, mut entries) = (Reader { cwd: "/home/dev/project".into(), ..Reader::default() }, Vec::new());
     for row in transcript.lines() {
         client::by_name(client).unwrap().read_row(row.as_bytes(), &mut reader, &mut entries);
@@ -23,14 +22,14 @@ fn entries(client: &str, transcript: &str) -> Vec<Entry> {
 }
 
 /// Each call once, with its last result.
-fn calls(entries: &[Entry]) -> Vec<(Request, Option<ToolResult>)> {
+fn calls(entries: &[HistoryEntry]) -> Vec<(Request, Option<ToolResult>)> {
     let mut calls: Vec<(Request, _)> = Vec::new();
     for entry in entries {
         match entry {
-            Entry::Call(request) if calls.iter().all(|(known, _)| known.id != request.id) => {
+            HistoryEntry::Call(request) if calls.iter().all(|(known, _)| known.id != request.id) => {
                 calls.push((request.clone(), None))
             }
-            Entry::Result { id, result } => {
+            HistoryEntry::Result { id, result } => {
                 calls.iter_mut().find(|(call, _)| call.id == *id).unwrap().1 = Some(result.clone())
             }
             _ => {}
@@ -39,18 +38,20 @@ fn calls(entries: &[Entry]) -> Vec<(Request, Option<ToolResult>)> {
     calls
 }
 
-fn recorded(client: &str, session: &str) -> Vec<Entry> {
+fn recorded(client: &str, session: &str) -> Vec<HistoryEntry> {
     entries(client, &capture(&format!("{client}/{session}/transcript.jsonl")))
 }
 
-fn prompts(entries: Vec<Entry>) -> Vec<(String, bool)> {
+fn prompts(entries: Vec<HistoryEntry>) -> Vec<(String, bool)> {
     entries
         .into_iter()
-        .filter_map(|entry| if let Entry::Prompt { text, human, .. } = entry { Some((text, human)) } else { None })
+        .filter_map(
+            |entry| if let HistoryEntry::Prompt { text, human, .. } = entry { Some((text, human)) } else { None },
+        )
         .collect()
 }
 
-fn rollout(rows: &[(&str, Value)]) -> Vec<Entry> {
+fn rollout(rows: &[(&str, Value)]) -> Vec<HistoryEntry> {
     let rows: Vec<_> =
         rows.iter().map(|(kind, payload)| json!({"type": kind, "payload": payload}).to_string()).collect();
     entries("codex", &rows.join("\n"))
@@ -58,18 +59,23 @@ fn rollout(rows: &[(&str, Value)]) -> Vec<Entry> {
 
 #[test]
 fn every_payload_agrees_with_its_row_in_the_transcript() {
-    let sessions =
-        CLIENTS.map(|client| (client, "tour")).into_iter().chain([("claude-code", "parallel"), ("codex", "code-mode")]);
+    let tours = CLIENTS.into_iter().chain(["copilot", "qwen-code", "droid"]).map(|client| (client, "tour"));
+    let sessions = tours.chain([("claude-code", "parallel"), ("codex", "code-mode")]);
     for (name, session) in sessions {
-        let calls = calls(&recorded(name, session));
+        let child = fs::read_to_string(checkout(&format!("tests/captures/{name}/{session}/subagents/agent.jsonl")));
+        let calls = calls(&[recorded(name, session), entries(name, &child.unwrap_or_default())].concat());
         for payload in capture(&format!("{name}/{session}/payloads.jsonl")).lines() {
             let (request, result) = match client::by_name(name).unwrap().parse(payload).unwrap() {
                 HookEvent::Before { request, .. } => (request, None),
                 HookEvent::After { request, result, .. } => (request, Some(result)),
-                HookEvent::Unused => panic!("{payload}"),
+                HookEvent::Unused if payload.contains("tool_name") || payload.contains("toolName") => {
+                    panic!("{payload}")
+                }
+                HookEvent::Unused => continue,
             };
+            let asked = |call: &Request| (call.tool.clone(), call.input.parse::<Value>().ok());
             let is_it = |call: &Request| {
-                if request.id.is_empty() { call.input == request.input } else { call.id == request.id }
+                if request.id.is_empty() { asked(call) == asked(&request) } else { call.id == request.id }
             };
             let Some((call, recorded)) = calls.iter().find(|(call, _)| is_it(call)) else {
                 // Codex writes no row for a patch found in a shell call, nor for a denied call from JavaScript.
@@ -90,21 +96,36 @@ fn every_payload_agrees_with_its_row_in_the_transcript() {
 }
 
 #[test]
-fn outcomes_output_and_usage_are_the_same_in_each_format() {
+fn a_call_that_a_hook_denied_was_refused() {
     for client in CLIENTS {
-        let entries = recorded(client, "tour");
+        let calls = calls(&recorded(client, "tour"));
+        let (_, result) = calls.iter().find(|(call, _)| call.input.contains("touch forbidden")).unwrap();
+        assert_eq!(result.as_ref().unwrap().outcome, Some(CallOutcome::Refused), "{client}");
+    }
+}
+
+#[test]
+fn a_tour_has_its_prompt_outcomes_and_output_in_every_format() {
+    for client in client::CLIENTS.iter().filter(|client| checkout("tests/captures").join(client.name()).exists()) {
+        let (name, entries) = (client.name(), recorded(client.name(), "tour"));
+        let transcript = capture(&format!("{name}/tour/transcript.jsonl"));
+        let claiming = client::CLIENTS.iter().filter(|client| client.recognises(&transcript));
+        assert_eq!(claiming.map(|client| client.name()).collect::<Vec<_>>(), [name]);
         let calls = calls(&entries);
-        let result_of = |line: &str| {
-            let runs = |call: &Request| matches!(&call.operation, Operation::Shell { script, .. } if script == line);
-            calls.iter().find(|(call, _)| runs(call)).unwrap().1.clone().unwrap()
+        let result_of = |wanted: &str| {
+            let is_it = |call: &Request| {
+                call.tool == wanted || matches!(&call.operation, Operation::Shell { script, .. } if script == wanted)
+            };
+            let result = calls.iter().find(|(call, _)| is_it(call)).unwrap().1.clone().unwrap();
+            (result.outcome.unwrap(), result.text.trim().to_owned())
         };
-        let hello = result_of("echo hello");
-        assert_eq!((hello.outcome, hello.text.trim()), (Some(Outcome::Ok), "hello"), "{client}");
-        assert_eq!(result_of("touch forbidden").outcome, Some(Outcome::Refused), "{client}");
-        assert_eq!(result_of("echo oops >&2; exit 3").outcome, Some(Outcome::Failed), "{client}");
-        let (_, echoed) = calls.iter().find(|(call, _)| call.tool == "mcp__demo__echo").unwrap();
-        assert_eq!(echoed.as_ref().unwrap().text.trim(), "ping", "{client}");
-        assert!(entries.contains(&Entry::Usage { agent: String::new(), context_tokens: 3300 }), "{client}");
+        assert_eq!(result_of("echo hello"), (CallOutcome::Ok, "hello".into()), "{name}");
+        assert_eq!(result_of("mcp__demo__echo"), (CallOutcome::Ok, "ping".into()), "{name}");
+        assert_eq!(result_of("echo oops >&2; exit 3").0, CallOutcome::Failed, "{name}");
+        // Droid's transcript counts no tokens.
+        let has_usage = entries.contains(&HistoryEntry::Usage { agent: String::new(), context_tokens: 3300 });
+        assert_eq!(has_usage, name != "droid", "{name}");
+        assert_eq!(prompts(entries), [("Carry out the task. [script:main]".into(), false)], "{name}");
     }
 }
 
@@ -112,7 +133,6 @@ fn outcomes_output_and_usage_are_the_same_in_each_format() {
 fn only_what_was_typed_is_a_prompt_and_human_only_where_the_client_says_so() {
     let task = "Carry out the task. [script:main]".to_owned();
     for (client, marks_humans) in [("claude-code", true), ("codex", true), ("gemini-cli", false)] {
-        assert_eq!(prompts(recorded(client, "tour")), [(task.clone(), false)], "{client}");
         assert_eq!(prompts(recorded(client, "interactive"))[0], (task.clone(), marks_humans), "{client}");
     }
     assert_eq!(prompts(recorded("claude-code", "interactive"))[1..], [("Thanks, that is all.".into(), true)]);
@@ -124,7 +144,7 @@ fn a_command_in_the_background_has_not_succeeded() {
     let started = calls(&recorded("claude-code", "notification")).remove(0).1.unwrap();
     let event = client::CLIENTS[0].parse(capture("claude-code/notification/payloads.jsonl").lines().nth(1).unwrap());
     let Ok(HookEvent::After { result, .. }) = event else { panic!("{event:?}") };
-    assert_eq!([started.outcome, result.outcome], [Some(Outcome::Pending); 2]);
+    assert_eq!([started.outcome, result.outcome], [Some(CallOutcome::Pending); 2]);
 }
 
 #[test]
@@ -142,21 +162,8 @@ fn a_subagents_file_has_its_calls_and_no_prompt() {
 }
 
 #[test]
-fn each_format_is_recognised_by_one_client() {
-    for name in CLIENTS {
-        let transcript = capture(&format!("{name}/tour/transcript.jsonl"));
-        let claiming: Vec<_> = client::CLIENTS
-            .iter()
-            .filter(|client| client.recognises(&transcript))
-            .map(|client| client.name())
-            .collect();
-        assert_eq!(claiming, [name]);
-    }
-}
-
-#[test]
 fn odd_rows_cost_only_themselves() {
-    for client in CLIENTS {
+    for client in CLIENTS.into_iter().chain(["copilot", "qwen-code", "pi", "droid"]) {
         let clean = capture(&format!("{client}/tour/transcript.jsonl"));
         let noise = "\r\n{\"type\":\"new\",\"payload\":7}\r\n[1]\r\n{\"type\":\"user\",\"mess\r\n";
         let odd = format!("\u{feff}{}", clean.replace("hello", "hello\\ud83d").replace('\n', noise));
@@ -184,7 +191,7 @@ fn a_command_that_outlasts_its_call_ends_with_the_last_poll() {
         output("b", "exited with code 2"),
     ];
     let outcome = |rows| calls(&rollout(rows))[0].1.clone().unwrap().outcome.unwrap();
-    assert_eq!((outcome(&rows[..2]), outcome(&rows)), (Outcome::Pending, Outcome::Failed));
+    assert_eq!((outcome(&rows[..2]), outcome(&rows)), (CallOutcome::Pending, CallOutcome::Failed));
 }
 
 #[test]
@@ -203,7 +210,7 @@ fn earlier_forms_of_codexs_shell_are_read() {
     assert!(matches!(&calls[0].0.operation, Operation::Shell { script, .. } if script == "ls | wc"));
     assert_eq!(
         (&*calls[0].0.cwd, calls[0].1.as_ref().unwrap().outcome),
-        ("/home/dev/project/sub", Some(Outcome::Failed))
+        ("/home/dev/project/sub", Some(CallOutcome::Failed))
     );
     assert!(matches!(&calls[1].0.operation, Operation::Shell { script, .. } if script == "rm 'a b'"));
     assert_eq!(calls[2].0.operation, Operation::Other);

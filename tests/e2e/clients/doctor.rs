@@ -18,7 +18,11 @@ fn installed(client: &str) -> Sandbox {
 
 /// Each problem's message and fix. The exit status must agree.
 fn problems(sandbox: &Sandbox) -> String {
-    let output = sandbox.hookrein(&["doctor", "--json"]).output().unwrap();
+    problems_of(&mut sandbox.hookrein(&["doctor", "--json"]))
+}
+
+fn problems_of(doctor: &mut assert_cmd::Command) -> String {
+    let output = doctor.output().unwrap();
     let checks = serde_json::Deserializer::from_slice(&output.stdout).into_iter::<Value>().map(Result::unwrap);
     let line = |check: Value| format!("{}: {}\n", check["message"].as_str().unwrap(), check["fix"].as_str().unwrap());
     let problems: String = checks.filter(|check| check["status"] == "problem").map(line).collect();
@@ -144,4 +148,45 @@ fn config_locks_state_and_cache_are_checked() {
     let code = sandbox.write("~/cache/hookrein/code/file", "").with_file_name("");
     fs::set_permissions(code, fs::Permissions::from_mode(0o777)).unwrap();
     finds(&sandbox, "XDG_CACHE_HOME");
+}
+
+#[test]
+fn a_subfolder_is_checked_as_a_session_that_starts_there_would_find_it() {
+    let from_subfolder =
+        |sandbox: &Sandbox| problems_of(sandbox.hookrein(&["doctor", "--json"]).current_dir(sandbox.path("web/src")));
+    for (client, file, text, is_off) in [
+        ("claude-code", "web/src/.claude/settings.json", r#"{"disableAllHooks": true}"#, true),
+        ("claude-code", ".claude/settings.local.json", r#"{"disableAllHooks": true}"#, true),
+        ("claude-code", ".claude/settings.json", r#"{"disableAllHooks": true}"#, false),
+        ("codex", "web/.codex/config.toml", "features.hooks = false", true),
+    ] {
+        let sandbox = installed(client);
+        sandbox.write("web/src/main.js", "");
+        sandbox.write(file, text);
+        assert_eq!(from_subfolder(&sandbox).contains("switches the hook off"), is_off, "{file}");
+    }
+    let sandbox = Sandbox::new();
+    sandbox.write("web/src/main.js", "");
+    sandbox.commit();
+    sandbox.ok(&["install", "--client", "claude-code", "--project"]);
+    assert!(sandbox.ok(&["doctor"]).contains("starts in a subfolder is not guarded"));
+    assert!(from_subfolder(&sandbox).contains("when it starts here, so the hook is off"));
+}
+
+#[test]
+fn a_variable_that_switches_the_hook_off_is_named() {
+    let sandbox = installed("claude-code");
+    for (name, value, is_off) in [("CLAUDE_CODE_USE_COWORK_PLUGINS", "1", true), ("CLAUDE_CODE_SIMPLE", "0", false)] {
+        assert_eq!(problems_of(sandbox.hookrein(&["doctor", "--json"]).env(name, value)).contains(name), is_off);
+    }
+}
+
+#[test]
+fn another_hook_before_calls_is_a_blind_spot() {
+    let sandbox = installed("claude-code");
+    for (event, is_noted) in [("PreToolUse", true), ("Stop", false)] {
+        let settings = json!({"hooks": {event: [{"hooks": [{"type": "command", "command": "rewrite"}]}]}});
+        sandbox.write(".claude/settings.json", settings.to_string());
+        assert_eq!(sandbox.ok(&["doctor"]).contains("updatedInput"), is_noted);
+    }
 }

@@ -1,7 +1,7 @@
 //! The effects of file tools and patches, and the files before and after.
 
-use hookrein::call::change::{Content, FILE_LIMIT, changes};
-use hookrein::call::understand;
+use hookrein::effects::change::{Content, FILE_LIMIT, changes};
+use hookrein::effects::understand;
 use serde_json::{Value, json};
 
 use super::{effects_of, live, payload, request};

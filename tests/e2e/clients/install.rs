@@ -20,7 +20,7 @@ const COMMENTED: &str = r#"// mine
         "PreToolUse": [
             { "matcher": "Bash", "hooks": [{ "type": "command", "command": "lint hook" }] } // first
         ],
-        "Stop": []
+        "Notification": []
     },
     "size": 1.50
 }
@@ -42,7 +42,8 @@ fn each_client_gets_its_events_and_its_unit_of_time_at_either_scope() {
         &["PostToolUse", "PreToolUse"],
         &["AfterTool", "BeforeTool"],
     ];
-    for (((client, file), events), timeout) in CLIENTS.into_iter().zip(FILES).zip(events).zip([10, 10, 10_000]) {
+    let ends = [("Stop", 10), ("Stop", 10), ("AfterAgent", 10_000)];
+    for (((client, file), events), (end, timeout)) in CLIENTS.into_iter().zip(FILES).zip(events).zip(ends) {
         for (flags, path) in [(&[][..], format!("~/{file}")), (&["--project"], file.into())] {
             let sandbox = Sandbox::new();
             sandbox.commit();
@@ -51,7 +52,8 @@ fn each_client_gets_its_events_and_its_unit_of_time_at_either_scope() {
             let command = format!("{} hook --client {client}", shlex::try_quote(binary.to_str().unwrap()).unwrap());
             let groups =
                 json!([{"matcher": "*", "hooks": [{"type": "command", "command": command, "timeout": timeout}]}]);
-            let hooks: serde_json::Map<_, _> = events.iter().map(|event| (event.to_string(), groups.clone())).collect();
+            let mut hooks: Value = events.iter().map(|event| (*event, groups.clone())).collect();
+            hooks[end] = json!([{"hooks": groups[0]["hooks"]}]);
             assert_eq!(settings(&sandbox, &path), json!({ "hooks": hooks }));
             sandbox.ok(&[&["uninstall"], flags].concat());
             assert!(!sandbox.path(&path).parent().unwrap().exists());
@@ -66,12 +68,15 @@ fn installing_twice_and_uninstalling_leaves_every_byte() {
         let sandbox = Sandbox::new();
         let paths = FILES.map(|file| format!("~/{file}"));
         paths.iter().for_each(|path| drop(sandbox.write(path, original)));
-        sandbox.ok(&["install", "--command", "an older line"]);
-        sandbox.ok(&["install"]);
+        // Whatever else is on the PATH is a client that is present.
+        let install =
+            |args: &[&str]| String::from_utf8(sandbox.hookrein(args).env("PATH", "").unwrap().stdout).unwrap();
+        install(&["install", "--command", "an older line"]);
+        install(&["install"]);
         let installed = paths.each_ref().map(|path| sandbox.read(path));
-        assert_eq!(sandbox.ok(&["install"]).matches("already registered").count(), 3);
+        assert_eq!(install(&["install"]).matches("already registered").count(), 3);
         assert_eq!(paths.each_ref().map(|path| sandbox.read(path)), installed);
-        assert_eq!(installed[1].matches("hook --client codex").count(), 2, "{}", installed[1]);
+        assert_eq!(installed[1].matches("hook --client codex").count(), 3, "{}", installed[1]);
         assert!(!installed[1].contains("older"));
         sandbox.ok(&["uninstall"]);
         assert_eq!(paths.map(|path| sandbox.read(&path)), [original; 3]);
@@ -176,4 +181,64 @@ fn toml_settings_keep_their_comments_and_other_hooks() {
     sandbox.write("config.toml", sandbox.read("config.toml").replace("why", "how"));
     sandbox.ok(&["uninstall", "--client", "codex", "--path", "config.toml"]);
     assert_eq!(sandbox.read("config.toml"), original.replace("why", "how"));
+}
+
+#[test]
+fn a_registration_from_before_the_end_of_a_turn_is_reported_and_upgraded() {
+    for ((client, file), end) in CLIENTS.into_iter().zip(FILES).zip(["Stop", "Stop", "AfterAgent"]) {
+        let (sandbox, path) = (Sandbox::new(), format!("~/{file}"));
+        sandbox.ok(&["install", "--client", client]);
+        let (current, mut older) = (settings(&sandbox, &path), settings(&sandbox, &path));
+        older["hooks"].as_object_mut().unwrap().remove(end).unwrap();
+        sandbox.write(&path, older.to_string());
+        let report = sandbox.hookrein(&["doctor", "--json"]).assert().code(1).get_output().stdout.clone();
+        let problem = format!("at the end of a turn ({end})\",\"fix\":\"run `hookrein install --client {client}`");
+        assert!(String::from_utf8_lossy(&report).contains(&problem), "{}", String::from_utf8_lossy(&report));
+        assert!(sandbox.ok(&["install", "--client", client]).contains(": registered in"));
+        assert_eq!(settings(&sandbox, &path), current);
+    }
+}
+
+#[test]
+fn a_script_that_was_changed_is_reported_and_written_anew() {
+    let (sandbox, file) = (Sandbox::new(), "~/.pi/agent/extensions/hookrein.js");
+    sandbox.ok(&["install", "--client", "pi"]);
+    let written = sandbox.read(file);
+    sandbox.write(file, format!("\u{feff}{}", written.replace('\n', "\r\n")));
+    sandbox.ok(&["doctor", "--client", "pi"]);
+    sandbox.write(file, written.replace("block: true", "block: false"));
+    sandbox.hookrein(&["doctor", "--client", "pi"]).assert().code(1);
+    sandbox.ok(&["install", "--client", "pi"]);
+    assert_eq!(sandbox.read(file), written);
+}
+
+#[test]
+fn droids_own_hooks_are_not_hidden() {
+    let theirs = json!({"PreToolUse": [{"hooks": [{"type": "command", "command": "lint"}]}]});
+    for (file, text, pointer) in [
+        ("~/.factory/settings.json", json!({ "hooks": theirs }), "/hooks/PreToolUse"),
+        ("~/.factory/hooks/hooks.json", theirs.clone(), "/PreToolUse"),
+    ] {
+        let sandbox = Sandbox::new();
+        sandbox.write(file, text.to_string());
+        sandbox.ok(&["install", "--client", "droid"]);
+        assert_eq!(settings(&sandbox, file).pointer(pointer).unwrap().as_array().unwrap().len(), 2);
+        sandbox.ok(&["doctor", "--client", "droid"]);
+        sandbox.write("~/.factory/hooks.json", theirs.to_string());
+        sandbox.hookrein(&["doctor", "--client", "droid"]).assert().code(1);
+    }
+    let sandbox = Sandbox::new();
+    sandbox.write("~/.factory/settings.json", json!({ "hooks": theirs }).to_string());
+    sandbox.write("~/.factory/hooks.json", "{}");
+    assert!(refusal(&sandbox, &["install"]).contains("would switch off yours"));
+}
+
+#[test]
+fn a_client_with_no_managed_settings_is_named() {
+    let sandbox = Sandbox::new();
+    assert!(refusal(&sandbox, &["install", "--managed", "--client", "pi"]).contains("pi has no managed settings"));
+    sandbox.write("~/.pi/agent/settings.json", "{}");
+    sandbox.write(CLAUDE, "{}");
+    let output = sandbox.hookrein(&["install", "--managed", "--dry-run"]).env("PATH", "").unwrap();
+    assert!(String::from_utf8_lossy(&output.stderr).contains("Pi has no managed settings"), "{output:?}");
 }

@@ -1,18 +1,13 @@
 //! The contract, the SDK and the policies know no client's words.
 
 use std::fs;
+use std::sync::LazyLock;
 
+use super::rows::table;
 use crate::support::checkout;
 
 /// Tools whose names are ordinary words count only as string literals. A model's name is no client's word.
-const WORDS: &str = r#"
-    tool_input tool_name tool_use_id tool_response transcript_path hook_event_name hookSpecificOutput permissionDecision
-    additionalContext systemMessage PreToolUse PostToolUse BeforeTool AfterTool disableAllHooks hooksConfig
-    bypassPermissions dontAsk CLAUDE_PROJECT_DIR GEMINI_PROJECT_DIR old_string new_string subagent_type
-    "Bash" "Read" "Write" "Edit" "Grep" "Glob" "Task" "Agent" MultiEdit NotebookEdit WebFetch WebSearch TodoWrite
-    apply_patch exec_command write_stdin update_plan spawn_agent run_shell_command invoke_agent google_web_search
-    "read_file" "write_file" "web_fetch" "claude-code" "gemini-cli"
-"#;
+static WORDS: LazyLock<String> = LazyLock::new(|| table().into_iter().map(|(_, row)| row.words + " ").collect());
 
 fn words_in(text: &str) -> Vec<&'static str> {
     WORDS.split_whitespace().filter(|word| text.contains(word)).collect()
@@ -31,9 +26,9 @@ fn no_clients_word_is_in_the_contract_the_sdk_or_a_policy() {
                 folders.extend(
                     (!matches!(name, "target" | "node_modules") && !name.starts_with('.')).then(|| path.clone()),
                 );
-            // A case may quote a client's settings file, as data for the policy to judge.
+            // A case may quote a client's settings file, as data for the policy to judge, and so may its message.
             } else if let (Ok(text), false) =
-                (fs::read_to_string(&path), matches!(name, "cases.toml" | "spellings.txt"))
+                (fs::read_to_string(&path), matches!(name, "cases.toml" | "spellings.txt" | "messages.snap"))
             {
                 found.extend(words_in(&text).into_iter().map(|word| format!("{word} in {}", path.display())));
                 read += 1;

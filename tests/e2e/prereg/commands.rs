@@ -216,3 +216,18 @@ fn the_whole_project_can_be_frozen() {
     sandbox.bash("git reset --hard && cat PLAN.md > /tmp/plan").is_silent();
     sandbox.bash("touch new").is("deny", "prereg/frozen");
 }
+
+#[test]
+fn a_folder_that_is_frozen_as_it_exists_may_gain_files() {
+    let sandbox = project("");
+    prereg(&sandbox, &["freeze", "--existing", "tests"], 0, &["Froze 1 file"]);
+    sandbox.bash("echo pass > tests/test_new.py").is_silent();
+    sandbox.write("tests/test_new.py", "pass\n");
+    prereg(&sandbox, &["check"], 0, &["intact (1 file)"]);
+    sandbox.bash("rm tests/test_new.py").is_silent();
+    for line in ["echo pass > tests/test_total.py", "rm -r tests", "mv tests old"] {
+        sandbox.bash(line).is("deny", "prereg/frozen");
+    }
+    script(&sandbox, "mkdir empty");
+    prereg(&sandbox, &["freeze", "--existing", "empty"], 2, &["no file to freeze"]);
+}

@@ -1,4 +1,4 @@
-use hookrein::disk::sha256;
+use hookrein::base::disk::sha256;
 use serde_json::json;
 
 use super::*;

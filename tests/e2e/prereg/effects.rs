@@ -10,7 +10,7 @@ fn locks_hold_in_a_worktree_and_from_another_project() {
     sandbox.git(&["worktree", "add", "-q", "../second"]);
     sandbox
         .call("Write", json!({"file_path": sandbox.path("~/second/PLAN.md"), "content": ""}))
-        .is("deny", "second/PLAN.md");
+        .is("deny", "PLAN.md is frozen");
     sandbox.bash("cd ../second/tests && rm *.py").is("deny", "prereg/frozen");
     sandbox.bash("rm -rf ../second").is("deny", "prereg/frozen");
     sandbox.bash("echo x > ../second/src/app.py").is_silent();
@@ -75,4 +75,17 @@ fn a_log_is_only_added_to() {
     {
         sandbox.bash(line).is("deny", "prereg/append-only");
     }
+}
+
+#[test]
+fn more_files_weaken_no_lock() {
+    let sandbox = project("");
+    script(&sandbox, "mkdir notes data; touch notes/n{1..3000}.md data/n{1..300}.csv; echo '*.bin' > .gitignore");
+    sandbox.write("data/z.bin", "");
+    sandbox.ok(&["prereg", "freeze", "--no-ignore", "notes/n2999.md", "data"]);
+    sandbox.commit();
+    sandbox.bash("sed -i s/a/b/ notes/*.md").is("deny", "n2999.md is frozen");
+    sandbox.bash("sed -i s/a/b/ notes/*[!9].md").is_silent();
+    sandbox.bash("git clean -fdX").is("deny", "z.bin is frozen");
+    sandbox.bash("git clean -fd").is_silent();
 }

@@ -37,7 +37,7 @@ fn frozen() -> Sandbox {
 #[track_caller]
 fn prereg(sandbox: &Sandbox, args: &[&str], status: i32, words: &[&str]) -> String {
     let output = sandbox.hookrein(&["prereg"]).args(args).output().unwrap();
-    let said = hookrein::text::one_line(&String::from_utf8([output.stdout, output.stderr].concat()).unwrap());
+    let said = hookrein::base::text::one_line(&String::from_utf8([output.stdout, output.stderr].concat()).unwrap());
     assert_eq!(output.status.code(), Some(status), "{args:?}: {said}");
     assert!(words.iter().all(|word| said.contains(word)), "{args:?}: expected {words:?}: {said}");
     said

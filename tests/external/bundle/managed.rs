@@ -1,19 +1,19 @@
 //! An unprivileged user under a managed config, who cannot switch its rules off.
 
-use hookrein::chain::Part;
+use hookrein::chain::ChainSegment;
 use hookrein::config::LayerKind;
 use serde_json::Value;
 
 use super::kit::*;
 use super::system::System;
 
-const INSTALL: &str = "hookrein install --managed --client claude-code";
+pub const INSTALL: &str = "hookrein install --managed --client claude-code";
 
-fn pinned(keys: &[&str], rest: &str) -> String {
+pub fn pinned(keys: &[&str], rest: &str) -> String {
     format!("[bundle.corp]\nsigners = {:?}\n{rest}\n", keys.iter().map(|key| public(key)).collect::<Vec<_>>())
 }
 
-fn required(keys: &[&str]) -> String {
+pub fn required(keys: &[&str]) -> String {
     pinned(keys, "required = true\nsource = '/mnt/team/corp.bundle'")
 }
 
@@ -61,6 +61,15 @@ fn a_users_wrapper_does_not_hide_an_effect_from_a_managed_rule() {
 }
 
 #[test]
+fn a_users_targets_do_not_change_what_a_managed_policy_sees() {
+    let system = System::new();
+    system.manage("[policy.destructive]");
+    system.root(INSTALL);
+    system.configure("targets.test = ['*']");
+    assert_has(&system.bash("dropdb shop").is("ask", "destructive/drop-resource").notice, "[targets]");
+}
+
+#[test]
 fn no_variable_loosens_a_managed_rule() {
     let system = managed_system();
     for variables in [
@@ -97,7 +106,7 @@ fn the_users_cache_has_no_say_in_a_managed_rule() {
     // A saved chain that claims to be the administrator's gets no turn, even where the real one has nothing to say.
     system.user("hookrein check");
     let saved = system.user("ls -t ~/.cache/hookrein/code/*.chain | head -1");
-    let mut part: Part = postcard::from_bytes(&system.try_user(&format!("cat {saved}")).stdout[8..]).unwrap();
+    let mut part: ChainSegment = postcard::from_bytes(&system.try_user(&format!("cat {saved}")).stdout[8..]).unwrap();
     part.policies[0].layer = LayerKind::Managed;
     let body = postcard::to_stdvec(&part).unwrap();
     system.team.write("forged", [&xxhash_rust::xxh3::xxh3_64(&body).to_le_bytes(), &body[..]].concat());
@@ -113,7 +122,9 @@ fn the_users_cache_has_no_say_in_a_managed_rule() {
 #[test]
 fn stalling_the_users_own_cache_denies() {
     let system = managed_system();
-    system.configure(&rule("pulumi"));
+    // A built-in would not wait for the lock.
+    system.team.write("own.wasm", component());
+    system.configure(&component_entry("pulumi").replace("policies/house.wasm", "/mnt/team/own.wasm"));
     system.user("hookrein check; rm ~/.cache/hookrein/code/*.chain ~/.cache/hookrein/code/*.cwasm");
     let holding_the_lock = "HOOKREIN_DEADLINE_MS=600000 flock --close ~/.cache/hookrein/code/*.lock";
     system.bash_after(holding_the_lock, "terraform apply").is("deny", "not judged within");
@@ -148,7 +159,7 @@ fn a_waiver_answers_a_managed_ask_and_never_a_managed_deny() {
         system.bash(&line).is("deny", program);
         let rewrite = format!(r#"s/"rules"/"{policy}"/; s/helm/{program}/g"#);
         system.user(&format!(
-            "file=$(grep -rl '\"covers\"' ~/.local/state); grep -m1 covers $file | sed '{rewrite}' >> $file"
+            "file=~/.local/state/hookrein/answers.jsonl; grep -m1 covers $file | sed '{rewrite}' >> $file"
         ));
         system.bash(&line).is(decision, "");
     }
@@ -171,7 +182,9 @@ fn an_update_drops_old_code_that_no_entry_uses() {
     let age_and_update = "cd /var/lib/hookrein/code; touch old.cwasm; touch -d '2 days ago' *; touch new.cwasm
         hookrein bundle update >&2; ls *.cwasm";
     let left = system.root(age_and_update);
-    assert!(left.contains(&hookrein::disk::sha256(&component())) && left.contains("new") && !left.contains("old"));
+    assert!(
+        left.contains(&hookrein::base::disk::sha256(&component())) && left.contains("new") && !left.contains("old")
+    );
     system.bash("ls").is_silent();
 }
 

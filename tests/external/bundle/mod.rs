@@ -1,10 +1,12 @@
 //! Bundles with the real OpenSSH, a real registry and a real unprivileged user.
 
+mod export;
 #[path = "../../e2e/bundle/kit.rs"]
 mod kit;
 mod managed;
 mod openssh;
 mod registry;
+mod rollout;
 mod system;
 
 use std::process::{Child, Command, Stdio};

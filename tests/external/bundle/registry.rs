@@ -86,7 +86,7 @@ fn a_registry_with_tls_and_a_password_needs_its_ca_and_a_login() {
     assert_still_enforced(&sandbox);
 
     // The same server stands in for a web server.
-    let digest = hookrein::disk::sha256(&std::fs::read(file).unwrap());
+    let digest = hookrein::base::disk::sha256(&std::fs::read(file).unwrap());
     let url = format!("https://ci:secret@{host}/v2/corp/blobs/sha256:{digest}");
     let error = sandbox.fails(&["bundle", "add", &url]);
     assert!(error.contains("certificate") && !error.contains("secret"), "{error}");

@@ -87,6 +87,8 @@ impl System {
         let defaults = hookrein::config::DEFAULT_POLICIES.iter().map(|name| format!("policy.{name}.mode = 'off'\n"));
         let mut write = self.user_shell("mkdir -p ~/.config/hookrein; cat > ~/.config/hookrein/config.toml");
         write.write_stdin(defaults.collect::<String>() + config).assert().success();
+        // A managed config fixes the hook's deadline, which a debug build that compiles on a busy machine would miss.
+        self.try_user("hookrein check");
     }
 
     /// The user's agent proposes `command`. `before` opens the line that runs the hook.

@@ -12,6 +12,8 @@ use crate::support::{Sandbox, checkout};
 #[derive(Debug, Deserialize)]
 pub struct Run {
     pub calls: Vec<Call>,
+    /// For each time that the agent ended its turn, the text that it had last been sent.
+    pub endings: Vec<String>,
     /// The project's files that were made, changed or removed.
     pub changed_files: Vec<String>,
     pub stdout: String,
@@ -34,12 +36,14 @@ impl Run {
     }
 }
 
-/// A client's program, from `npm install --prefix tests/drive` or the folder in `HOOKREIN_CLIENT_BIN`.
+/// The folders that hold the clients, Node.js 24 and ripgrep. `.ci/run tools` installs them.
+fn folders() -> Vec<PathBuf> {
+    std::env::split_paths(&std::env::var_os("HOOKREIN_CLIENT_BIN").expect("HOOKREIN_CLIENT_BIN is not set")).collect()
+}
+
 pub fn program(name: &str) -> PathBuf {
-    let folder = std::env::var_os("HOOKREIN_CLIENT_BIN");
-    let program = folder.map_or_else(|| checkout("tests/drive/node_modules/.bin"), PathBuf::from).join(name);
-    assert!(program.exists(), "{} is missing; run `npm install --prefix tests/drive`", program.display());
-    program
+    let found = folders().into_iter().map(|folder| folder.join(name)).find(|program| program.exists());
+    found.unwrap_or_else(|| panic!("{name} is in no folder of HOOKREIN_CLIENT_BIN"))
 }
 
 /// `script` is a list of `{"tool", "input"}` in the model's own terms, where `{project}` stands for the project.
@@ -53,14 +57,14 @@ pub fn drive_with(sandbox: &Sandbox, client: &str, script: Value, options: &[&st
 }
 
 pub fn driver(sandbox: &Sandbox, client: &str, script: Value) -> Command {
-    let path = std::env::var_os("PATH").unwrap();
-    let node = std::env::split_paths(&path).find(|folder| folder.join("node").exists()).expect("node is missing");
     // The driver gives the client none of its own environment.
     let mut driver = Command::new("python3");
     driver.arg("-B").arg(checkout("tests/drive/drive.py")).args(["--client", client]);
     driver.arg("--script").arg(sandbox.write("~/script.json", script.to_string()));
     driver.arg("--home").arg(&sandbox.home).arg("--project").arg(&sandbox.root);
-    driver.arg("--path").arg(program("claude").parent().unwrap()).arg("--path").arg(node);
+    for folder in folders() {
+        driver.arg("--path").arg(folder);
+    }
     driver.arg("--env").arg(format!("XDG_CACHE_HOME={}", sandbox.cache.display()));
     driver
 }

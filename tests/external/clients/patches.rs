@@ -1,8 +1,9 @@
 //! The file after a patch, against what Codex's own `apply_patch` leaves.
 
-use hookrein::call::change::{Content, changes};
-use hookrein::call::{Site, understand};
 use hookrein::client::{HookEvent, by_name};
+use hookrein::effects::change::{Content, changes};
+use hookrein::effects::understand;
+use hookrein::model::Environment;
 use serde_json::json;
 
 use super::drive::program;
@@ -35,7 +36,7 @@ const CASES: &[(&str, &str)] = &[
 #[test]
 fn a_patch_leaves_what_codex_leaves() {
     let sandbox = Sandbox::new();
-    let site = Site { root: sandbox.root.to_str().unwrap().into(), live: true, ..Site::default() };
+    let site = Environment { root: sandbox.root.to_str().unwrap().into(), live: true, ..Environment::default() };
     let differs = |(before, hunks): &(&str, &str)| {
         sandbox.write("f", before);
         let patch = format!("*** Begin Patch\n*** Update File: f\n{hunks}\n*** End Patch");

@@ -8,7 +8,8 @@ use std::process::Stdio;
 use assert_cmd::assert::OutputAssertExt;
 use serde_json::{Value, json};
 
-use super::drive::{drive, driver, finish, program};
+use super::drive::{drive, drive_with, driver, finish, program};
+use super::rows::{filled, table};
 use super::{call, installed, logged, project};
 use crate::support::{BINARY, Sandbox, checkout};
 
@@ -87,14 +88,20 @@ fn in_private_system(sandbox: &Sandbox, line: &str) -> std::process::Command {
 
 #[test]
 fn a_managed_hook_holds_though_the_project_switches_hooks_off_and_blocks_when_it_fails() {
-    for (client, tool, key, blocks_on_failure) in [
-        ("claude-code", "Bash", "command", true),
-        ("codex", "exec_command", "cmd", true),
-        ("gemini-cli", "run_shell_command", "command", false),
+    for (client, blocks_on_failure) in [
+        ("claude-code", true),
+        ("codex", true),
+        ("gemini-cli", false),
+        ("copilot", true),
+        ("qwen-code", false),
+        ("droid", false),
     ] {
         let sandbox = project();
         sandbox.write(".claude/settings.json", r#"{"disableAllHooks": true}"#);
-        let script = |lines: &[&str]| lines.iter().map(|line| call(tool, json!({ key: line }))).collect::<Value>();
+        let (_, row) = table().into_iter().find(|(own, _)| own.name() == client).unwrap();
+        let template = row.program.as_ref().unwrap().calls.get("shell").unwrap_or(&row.calls["shell"]);
+        let script =
+            |lines: &[&str]| lines.iter().map(|line| filled(template, &json!({ "line": line }))).collect::<Value>();
         let run = |command: &str, script: Value| {
             let line = format!(r#"umask 077; "$0" install --managed --client {client} {command} >&2; "$@""#);
             let driver = driver(&sandbox, client, script);
@@ -113,4 +120,55 @@ fn managed_settings_are_readable_by_all_and_uninstall_removes_them() {
     let line = r#"umask 077; "$0" install --managed --client codex >&2; stat -c %a /etc/codex /etc/codex/* /var/lib/hookrein
         "$0" uninstall --managed >&2; test ! -e /etc/codex"#;
     in_private_system(&Sandbox::new(), line).assert().success().stdout("755\n644\n755\n");
+}
+
+#[test]
+fn doctor_reads_what_else_an_organisation_sets() {
+    for (file, text, words) in [
+        ("/etc/claude-code/managed-settings.d/10-a.json", r#"{"disableAllHooks": true}"#, "switches the hook off"),
+        ("/etc/claude-code/managed-settings.d/.hidden.json", r#"{"disableAllHooks": true}"#, "(MDM)"),
+        ("~/.claude/remote-settings.json", r#"{"model": "small"}"#, "displace"),
+        ("~/.claude/remote-settings.json", r#"{"managedSourcesBehavior": "merge"}"#, "(MDM)"),
+    ] {
+        let line = format!(
+            r#""$0" install --managed --client claude-code >&2; mkdir -p "$(dirname {file})"; echo '{text}' > {file}
+            "$0" doctor --client claude-code --json"#
+        );
+        let output = in_private_system(&Sandbox::new(), &line).output().unwrap();
+        let report = String::from_utf8_lossy(&output.stdout);
+        assert!(report.contains(words) && output.status.success() == (words == "(MDM)"), "{file}: {output:?}");
+    }
+}
+
+#[test]
+fn doctor_finds_a_full_disk() {
+    let line = r#"mkdir ~/small; mount -t tmpfs -o size=64k small ~/small; head -c 64k /dev/zero > ~/small/filler
+        XDG_STATE_HOME=~/small "$0" doctor --json"#;
+    let output = in_private_system(&installed("claude-code"), line).assert().code(1).get_output().clone();
+    assert!(String::from_utf8_lossy(&output.stdout).contains("make room on its disk"), "{output:?}");
+}
+
+#[test]
+fn doctor_agrees_with_claude_code_about_a_session_in_a_subfolder() {
+    for (file, is_off) in [(".claude/settings.json", false), (".claude/settings.local.json", true)] {
+        let sandbox = installed("claude-code");
+        sandbox.commit();
+        sandbox.write(file, r#"{"disableAllHooks": true}"#);
+        let start = sandbox.write("web/index.html", "").with_file_name("");
+        let script = json!([call("Bash", json!({"command": "true"}))]);
+        drive_with(&sandbox, "claude-code", script, &["--project", start.to_str().unwrap()]);
+        assert_eq!(sandbox.log().is_empty(), is_off, "{file}");
+        sandbox.hookrein(&["doctor"]).current_dir(start).assert().code(i32::from(is_off));
+    }
+}
+
+#[test]
+fn a_skills_command_is_stopped_before_claude_code_runs_it() {
+    let sandbox = installed("claude-code");
+    sandbox.write(".claude/skills/tidy/SKILL.md", "---\nallowed-tools: Bash\n---\n!`touch ran; rm -f $ARGUMENTS`");
+    for (target, changed) in [("PLAN.md", &[][..]), ("absent", &["ran"])] {
+        let script = json!([call("Skill", json!({"skill": "tidy", "args": target}))]);
+        let run = drive_with(&sandbox, "claude-code", script, &["--", "--allowedTools", "Skill"]);
+        assert_eq!(run.changed_files, changed, "{run:#?}");
+    }
 }

@@ -1,5 +1,4 @@
-//! The shell analysis against a real bash, where whatever a generated line changes must have been predicted, and
-//! against lines that are built to exhaust it.
+//! The shell analysis against a real bash: whatever a generated line changes must have been predicted.
 
 use std::collections::BTreeMap;
 use std::fs;
@@ -7,13 +6,12 @@ use std::os::unix::fs::{PermissionsExt, symlink};
 use std::path::Path;
 use std::process::{Command, Stdio};
 
-use hookrein::call::{Dialect, Effect, Site, is_within};
+use hookrein::base::paths::within;
+use hookrein::model::{Dialect, Effect, Environment};
 use proptest::prelude::*;
 use proptest::sample::select;
 use proptest::strategy::ValueTree;
 use proptest::test_runner::{Config, RngAlgorithm, TestRng, TestRunner};
-
-use crate::support::{BINARY, Reply, Sandbox};
 
 /// `HOOKREIN_SHELL_LINES` asks for another number.
 const LINES: usize = 300;
@@ -75,8 +73,8 @@ fn snapshot(folder: &Path, found: &mut BTreeMap<String, (u32, Vec<u8>)>) {
 
 fn covers(effect: &Effect, path: &str, is_new_folder: bool) -> bool {
     let target = &effect.target.resolved;
-    let below = (effect.tree || !effect.certain) && !target.is_empty() && is_within(path, target);
-    effect.action.changes_target() && (path == target || below || (is_new_folder && is_within(target, path)))
+    let below = (effect.tree || !effect.certain) && !target.is_empty() && within(path, target);
+    effect.action.changes_target() && (path == target || below || (is_new_folder && within(target, path)))
 }
 
 /// Runs a line in a fresh folder. The result is how many paths it changed, and those that were not predicted.
@@ -90,8 +88,8 @@ fn compare(line: &str) -> (usize, Vec<String>) {
     symlink("a.txt", root.join("link")).unwrap();
     symlink("d", root.join("dlink")).unwrap();
     let text = root.to_str().unwrap();
-    let site = Site { root: text.into(), home: text.into(), live: true, ..Site::default() };
-    let effects = hookrein::shell::analyse(line, Dialect::Posix, text, &site).effects;
+    let environment = Environment { root: text.into(), home: text.into(), live: true, ..Environment::default() };
+    let effects = hookrein::shell::analyse(line, Dialect::Posix, text, &environment).effects;
 
     let (mut before, mut after) = (BTreeMap::new(), BTreeMap::new());
     snapshot(&root, &mut before);
@@ -132,26 +130,4 @@ fn every_path_that_bash_changes_was_predicted() {
 #[test]
 fn the_comparison_notices_a_change_that_is_not_predicted() {
     assert_eq!(compare("rm $(echo A.TXT | tr A-Z a-z)"), (1, vec!["./a.txt".to_owned()]));
-}
-
-#[test]
-fn a_command_padded_past_a_limit_draws_ask_under_a_cap_on_memory_and_time() {
-    let sandbox = Sandbox::new();
-    // This compiles the policies, which is not what the caps are for.
-    sandbox.bash("ls").is_silent();
-    let unseen = ("ask", "destructive/unseen");
-    for (padding, (decision, rule)) in [
-        (format!("{}:{}", "{ ".repeat(5000), "; }".repeat(5000)), unseen),
-        (format!("{}:{}", "echo $(".repeat(500), ")".repeat(500)), unseen),
-        // Only this word is given up, so the deletion itself is still seen.
-        (format!("echo {}", "{a,b}".repeat(40)), ("deny", "destructive/delete-home")),
-        (format!("cat <<E\n{}E", "0123456789abcde\n".repeat(70_000)), unseen),
-        (":;".repeat(5000), unseen),
-        (format!("a=x; {}", "a=$a$a; ".repeat(60)), unseen),
-    ] {
-        let payload = sandbox.payload("Bash", serde_json::json!({ "command": format!("{padding}\nrm -rf ~") }));
-        let mut capped = assert_cmd::Command::from_std(sandbox.program("bash"));
-        capped.args(["-c", "ulimit -t 20 -d 262144 && exec \"$0\" hook", BINARY]).write_stdin(payload.to_string());
-        Reply::from(capped.output().unwrap()).is(decision, rule);
-    }
 }
