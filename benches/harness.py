@@ -11,6 +11,7 @@ from pathlib import Path
 
 Argv = Sequence[str | Path]
 TRUE: Argv = ["/bin/true"]
+BEFORE, AFTER, END_OF_TURN = "PreToolUse", "PostToolUse", "Stop"
 
 
 @dataclass(frozen=True)
@@ -74,12 +75,12 @@ class Home:
         ]
         return "".join(json.dumps(row) + "\n" for row in rows)
 
-    def time(self, argv: Argv, call: Call | None = None, session: str = "bench") -> Cost:
-        """Times a process that is given a pre-tool payload for the call on stdin. It must exit 0."""
-        self.calls += 1
+    def time(self, argv: Argv, call: Call | None = None, session: str = "bench", event: str = BEFORE) -> Cost:
+        """Times a process that is given a payload on stdin, and must exit 0. A later event is about the last call."""
+        self.calls += event == BEFORE
         call = call or bash("true")
         payload = {
-            "hook_event_name": "PreToolUse",
+            "hook_event_name": event,
             "session_id": session,
             "transcript_path": str(self.transcript(session)),
             "cwd": str(self.root),
@@ -87,6 +88,7 @@ class Home:
             "tool_name": call.tool,
             "tool_input": call.input,
             "tool_use_id": f"toolu_{self.calls}",
+            **({"tool_response": {"stdout": f"{self.calls} done", "stderr": ""}} if event == AFTER else {}),
         }
         stdin, stdout = self.write("~/stdin", json.dumps(payload)), self.write("~/stdout", "")
         files = [
@@ -100,9 +102,9 @@ class Home:
             raise SystemExit(f"{argv} ended with wait status {status}")
         return Cost(wall * 1e3, (usage.ru_utime + usage.ru_stime) * 1e3, stdout.read_text())
 
-    def time_silent(self, argv: Argv, call: Call | None = None, session: str = "bench") -> Cost:
+    def time_silent(self, argv: Argv, call: Call | None = None, session: str = "bench", event: str = BEFORE) -> Cost:
         """Like `time`, for a harmless call: an answer would mean that something else is being measured."""
-        cost = self.time(argv, call, session)
+        cost = self.time(argv, call, session, event)
         if cost.said:
             raise SystemExit(f"a harmless call drew an answer: {cost.said}")
         return cost

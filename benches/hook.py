@@ -14,10 +14,27 @@ import tempfile
 from collections import defaultdict
 from pathlib import Path
 
-from harness import TRUE, Argv, Call, Home, bash
+from harness import AFTER, END_OF_TURN, TRUE, Argv, Call, Home, bash
 
 MEGABYTES = [1, 100]
 LINKS = 20
+AFTER_TIMED = ["shell", "checkpoint"]
+
+# 40 other targets, and 40 other functions, make each file as long as a real project's.
+MAKEFILE = "PYTHON ?= python3\ntest: lint\n\t$(PYTHON) -m pytest $(ARGS)\nlint:\n\tmypy .\n" + "".join(
+    f".PHONY: job{n}\njob{n}: lint ## Job {n}\n\t$(PYTHON) jobs.py --number {n} > out/{n}.txt\n" for n in range(40)
+)
+PROGRAM = (
+    "import argparse, json\n"
+    + "".join(
+        f"def step{n}(rows):\n    kept = [r for r in rows if r['size'] > {n}]\n"
+        f"    print(f'step {n} keeps {{len(kept)}} rows')\n    return sorted(kept, key=lambda r: r['name'])\n"
+        for n in range(40)
+    )
+    + "parser = argparse.ArgumentParser()\nparser.add_argument('--rows')\nargs = parser.parse_args()\n"
+    + "rows = json.load(open('rows.json'))\n"
+    + "".join(f"rows = step{n}(rows)\n" for n in range(40))
+)
 
 
 def calls(home: Home, number: int) -> dict[str, Call]:
@@ -26,6 +43,9 @@ def calls(home: Home, number: int) -> dict[str, Call]:
         "read": Call("Read", {"file_path": app, "offset": number}),
         "edit": Call("Edit", {"file_path": app, "old_string": "total = 1", "new_string": f"total = {number + 2}"}),
         "shell": bash(f"git diff HEAD~{number} --stat | tail -3 && ls tests"),
+        "make": bash(f"make test ARGS=-k{number}"),
+        "program file": bash(f"python3 report.py --rows {number}"),
+        "checkpoint": bash(f"some-generator --seed {number}"),
         "upload": bash(f"curl --data done https://ci-{number}.example.net/status"),
         "known link": Call("WebFetch", {"url": f"https://notes.example.net/{number % LINKS}", "prompt": f"{number}"}),
     }
@@ -49,6 +69,8 @@ def fill(home: Home, session: str, megabytes: int) -> None:
 
 def prepare(home: Home, hookrein: Path | None) -> None:
     home.write("app.py", "total = 1\n")
+    home.write("Makefile", MAKEFILE)
+    home.write("report.py", PROGRAM)
     home.write("tests/test_app.py", "assert total\n")
     if hookrein:
         home.run([hookrein, "prereg", "freeze", "tests"])
@@ -63,6 +85,15 @@ def peak_mb(home: Home, hook: Argv, session: str) -> float:
     report = home.folder / "peak"
     home.time(["/usr/bin/time", "-f", "%M", "-o", report, *hook], calls(home, 10**6)["upload"], session)
     return int(report.read_text()) / 1024
+
+
+def uncompiled_ms(home: Home, hook: Argv) -> float:
+    """The CPU time of a call with a cache that cannot be written, and so of the first call after an upgrade."""
+    usual = home.env["XDG_CACHE_HOME"]
+    home.env["XDG_CACHE_HOME"] = str(home.write("~/no-folder", ""))
+    costs = [home.time(hook, bash(f"ls {number}"), "uncompiled").cpu_ms for number in range(3)]
+    home.env["XDG_CACHE_HOME"] = usual
+    return statistics.median(costs)
 
 
 def measure(programs: list[tuple[Home, Argv]], rounds: int) -> None:
@@ -80,18 +111,24 @@ def measure(programs: list[tuple[Home, Argv]], rounds: int) -> None:
                 for name, call in calls(home, number).items():
                     floor.append(home.time(TRUE).wall_ms)
                     times[f"{name}, {session}"][home].append(home.time_silent(hook, call, session).wall_ms)
+                    if name in AFTER_TIMED:
+                        after = home.time_silent(hook, call, session, AFTER)
+                        times[f"after {name}, {session}"][home].append(after.wall_ms)
                     with home.transcript(session).open("a") as transcript:
                         transcript.write(home.rows(session, call, f"{name} gave {'z' * number}\n" * 40))
+                end = home.time_silent(hook, None, session, END_OF_TURN)
+                times[f"end of turn, {session}"][home].append(end.wall_ms)
 
     unit = statistics.median(floor)
     print(f"/bin/true: {unit:.2f} ms")
     for column, (_, hook) in enumerate(programs, 1):
         print(f"{column}: {shlex.join(map(str, hook))}")
-    print(" " * 24 + "".join(f"{column:>10}" for column in range(1, len(programs) + 1)))
+    print(" " * 28 + "".join(f"{column:>10}" for column in range(1, len(programs) + 1)))
     for name, by_home in times.items():
-        print(f"{name:24}" + "".join(f"{statistics.median(own) / unit:9.1f}x" for own in by_home.values()))
+        print(f"{name:28}" + "".join(f"{statistics.median(own) / unit:9.1f}x" for own in by_home.values()))
     for name, session in [("MB at peak, first call", "copy"), ("MB at peak, warm", longest)]:
-        print(f"{name:24}" + "".join(f"{peak_mb(home, hook, session):10.1f}" for home, hook in programs))
+        print(f"{name:28}" + "".join(f"{peak_mb(home, hook, session):10.1f}" for home, hook in programs))
+    print(f"{'CPU ms, uncompiled':28}" + "".join(f"{uncompiled_ms(home, hook):10.0f}" for home, hook in programs))
 
 
 def main() -> None:
