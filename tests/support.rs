@@ -6,7 +6,8 @@ use std::fs;
 use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::sync::Once;
-use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
+use std::time::Duration;
 
 use assert_cmd::Command;
 use serde_json::{Value, json};
@@ -49,6 +50,8 @@ pub struct Sandbox {
     /// `XDG_CACHE_HOME`.
     pub cache: PathBuf,
     calls: AtomicUsize,
+    /// The test has made files since the last call.
+    has_new_files: AtomicBool,
     _folder: tempfile::TempDir,
 }
 
@@ -71,7 +74,14 @@ impl Sandbox {
         let home = folder.path().to_owned();
         let root = home.join("project");
         fs::create_dir(&root).unwrap();
-        Self { cache: home.join(".cache"), home, root, calls: AtomicUsize::new(0), _folder: folder }
+        Self {
+            cache: home.join(".cache"),
+            home,
+            root,
+            calls: AtomicUsize::new(0),
+            has_new_files: false.into(),
+            _folder: folder,
+        }
     }
 
     /// A path in the project, or in the home if it starts with `~/`.
@@ -83,6 +93,7 @@ impl Sandbox {
         let path = self.path(path);
         fs::create_dir_all(path.parent().unwrap()).unwrap();
         fs::write(&path, content).unwrap();
+        self.has_new_files.store(true, Ordering::Relaxed);
         path
     }
 
@@ -97,6 +108,7 @@ impl Sandbox {
 
     /// Any program, in the project, with a clean environment.
     pub fn program(&self, program: impl AsRef<std::ffi::OsStr>) -> std::process::Command {
+        self.has_new_files.fetch_or(program.as_ref() != BINARY, Ordering::Relaxed);
         let mut command = std::process::Command::new(program);
         command.current_dir(&self.root).env_clear().env("HOME", &self.home).env("XDG_CACHE_HOME", &self.cache);
         command.env("PATH", std::env::var_os("PATH").unwrap()).env("CLAUDE_PROJECT_DIR", &self.root);
@@ -157,6 +169,10 @@ impl Sandbox {
 
     /// A Claude Code pre-tool payload with a new call id.
     pub fn payload(&self, tool: &str, input: Value) -> Value {
+        // A file that is within a clock tick of a command could be taken for that command's output.
+        if self.has_new_files.swap(false, Ordering::Relaxed) {
+            std::thread::sleep(Duration::from_millis(15));
+        }
         json!({
             "session_id": SESSION, "transcript_path": self.transcript(), "cwd": self.root,
             "permission_mode": "default", "hook_event_name": "PreToolUse", "tool_name": tool, "tool_input": input,

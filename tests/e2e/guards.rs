@@ -34,8 +34,6 @@ fn workplace(policy: &str) -> Sandbox {
     for file in ["src/main.py", "notes.md", "drafts/plan.md", "src/__pycache__/main.pyc"] {
         sandbox.write(file, "two\n");
     }
-    // A file that is as young as a command could be taken for that command's output.
-    sleep(Duration::from_millis(20));
     sandbox
 }
 

@@ -74,6 +74,9 @@ const ACCESS_NOUNS: &[&str] = &[
     "user", "visibility", "webhook", "authentication", "lock", "door", "factor", "2fa", "allowlist", "whitelist",
 ];
 
+/// To reset one of these is to empty it.
+const DATA_NOUNS: &[&str] = &["database", "db", "schema", "table", "collection", "data", "branch"];
+
 const MONEY_NOUNS: &[&str] =
     &["payment", "payout", "payee", "money", "fund", "transaction", "credit", "wallet", "bill"];
 
@@ -116,7 +119,12 @@ impl Purpose {
         let after = words.iter().skip(at + 1).take_while(|word| !ends_object(word)).filter(|word| !is_filler(word));
         let object = after.last().or(words.get(at.wrapping_sub(1))).map(|word| singular(word)).unwrap_or_default();
         let is_small = intent == Intent::Destroy && SMALL_NOUNS.contains(&object.as_str());
-        let purpose = Self { intent: if is_small { Intent::Change } else { intent }, verb: verb.into(), object };
+        let intent = match () {
+            () if is_small => Intent::Change,
+            () if verb == "reset" && DATA_NOUNS.contains(&object.as_str()) => Intent::Destroy,
+            () => intent,
+        };
+        let purpose = Self { intent, verb: verb.into(), object };
         if verb == "press" { purpose } else { purpose.touching(words) }
     }
 

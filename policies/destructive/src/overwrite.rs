@@ -62,7 +62,10 @@ pub fn judge(context: &Context, effect: &Effect) -> Result<Option<Finding>> {
     // A name that is made up while the line runs is a new one, and an unpacked archive has no pattern.
     let has_pattern = effect.glob().is_some() || effect.has_matching();
     let hits_existing = effect.certain || (effect.tree && (has_pattern || effect.data().is_some()));
-    if !hits_existing || (effect.data().is_none() && sources.is_empty()) || reads(path) {
+    // A program that writes from nothing may only touch the file, but a key that it generates replaces the old one.
+    let is_generated_key = || is_shell && zones::is_irreplaceable(paths::name(path));
+    let has_content = effect.data().is_some() || !sources.is_empty() || is_generated_key();
+    if !hits_existing || !has_content || reads(path) {
         return Ok(None);
     }
     replaced(context, effect, path)

@@ -19,8 +19,8 @@ const WINDOWS_TEMPORARY_FOLDERS: &[&str] = &["/temp/", "/tmp/", "/windows/temp/"
 #[rustfmt::skip]
 const HOME_CACHES: &[&str] = &[
     ".cache", "Library/Caches", "Library/Developer/Xcode/DerivedData", ".npm", ".pnpm-store", ".local/share/pnpm/store",
-    ".yarn/cache", ".bun/install/cache", ".cargo/registry", ".cargo/git", ".gradle/caches", ".m2/repository",
-    ".nuget/packages", ".ivy2/cache", ".pub-cache", "go/pkg/mod", "AppData/Local/npm-cache",
+    ".bun/install/cache", ".cargo/registry", ".cargo/git", ".m2/repository",
+    ".nuget/packages", ".pub-cache", "go/pkg/mod", "AppData/Local/npm-cache",
     "AppData/Roaming/npm-cache", "AppData/Local/pip/cache", "AppData/Local/pip/Cache", "AppData/Local/uv/cache",
     "AppData/Local/Yarn/Cache", "AppData/Local/pnpm/store", "AppData/Local/NuGet/v3-cache", "AppData/Local/go-build",
 ];
@@ -139,10 +139,17 @@ fn is_windows_temporary(path: &str) -> bool {
 pub fn is_scratch(path: &str, home: Option<&str>) -> bool {
     let is_in_scratch_folder = match below_home(path, home) {
         // A home that lies in a temporary folder is still a home.
-        Some(inside) => HOME_CACHES.iter().any(|cache| paths::within(inside, cache)) || is_windows_temporary(path),
+        Some(inside) => is_in_home_cache(inside) || is_windows_temporary(path),
         None => is_temporary(path),
     };
     is_in_scratch_folder || is_generated(paths::name(path))
+}
+
+/// A listed cache, or one that a tool keeps at the top of its hidden folder.
+fn is_in_home_cache(inside: &str) -> bool {
+    let is_named_so =
+        inside.starts_with('.') && matches!(inside.split('/').nth(1), Some("cache" | "caches" | ".cache"));
+    is_named_so || HOME_CACHES.iter().any(|cache| paths::within(inside, cache))
 }
 
 /// Whether only tools make a file or folder of this name, wherever it lies: `node_modules`, `*.pyc`.

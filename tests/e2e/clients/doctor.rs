@@ -144,6 +144,8 @@ fn config_locks_state_and_cache_are_checked() {
         assert!(found.contains(words), "expected {words:?} in {found:?}");
     }
     sandbox.ok(&["uninstall"]);
+    // With no cache to take them from, the built-ins would all be compiled.
+    sandbox.configure("defaults = false");
     sandbox.cache = sandbox.path("~/cache");
     let code = sandbox.write("~/cache/hookrein/code/file", "").with_file_name("");
     fs::set_permissions(code, fs::Permissions::from_mode(0o777)).unwrap();

@@ -109,6 +109,9 @@ fn code(tool: &Tool) -> Option<String> {
         () if is(&["python", "ipython", "jupyter"]) => ["python", "-c"],
         () if is(&["node", "nodejs", "javascript", "js"]) => ["node", "-e"],
         () if is(&["bash", "sh", "shell"]) => return Some(code.into()),
+        () if !language.is_empty() => return None,
+        // A notebook's kernel does not say, and is nearly always Python's.
+        () if tool.has_word(&["ide", "notebook", "kernel", "cell"]) => ["python", "-c"],
         () => return None,
     };
     Some(joined(&[&interpreter[..], &[code]].concat()))

@@ -5,7 +5,7 @@ use serde_json::Value;
 use super::tool::{Tool, texts_of};
 use crate::effects::intent::Intent;
 use crate::model::{Action, Effect, Environment};
-use crate::shell::resource::Location;
+use crate::shell::resource::{Location, Operation};
 use crate::shell::sql;
 
 const SQL_KEYS: &[&str] = &["sql", "sqlquery", "sqlstatement", "sqlstatements", "migrationsql", "ddl"];
@@ -15,6 +15,7 @@ const QUERY_KEYS: &[&str] = &["query", "queries", "statement", "statements", "co
 const SQL_STARTS: &[&str] = &[
     "select", "with", "insert", "update", "delete", "merge", "replace", "drop", "truncate", "alter", "create", "grant",
     "revoke", "begin", "start", "set", "use", "do", "call", "explain", "show", "pragma", "vacuum", "analyze", "copy", "--",
+    "match",
 ];
 /// Such a tool looks at a text, and does not run it.
 const NOT_RUNNING_WORDS: &[&str] =
@@ -37,7 +38,7 @@ pub fn of_sql(tool: &Tool, environment: &Environment) -> Option<(Vec<Effect>, In
         first.is_some_and(|first| first.starts_with("/*") || SQL_STARTS.contains(&first.to_ascii_lowercase().as_str()))
     };
     let takes_queries = matches!(tool.purpose.verb.as_str(), "query" | "run" | "execute" | "exec" | "apply" | "")
-        || tool.has_word(&["sql", "query", "migration"]);
+        || tool.has_word(&["sql", "cypher", "query", "migration"]);
     let mut statements = tool.texts(SQL_KEYS);
     if statements.is_empty() && takes_queries {
         statements = tool.texts(QUERY_KEYS).into_iter().filter(starts_like_sql).collect();
@@ -57,15 +58,10 @@ pub fn of_sql(tool: &Tool, environment: &Environment) -> Option<(Vec<Effect>, In
 
 /// The things that a tool with a destroying verb names.
 pub fn destroyed(tool: &Tool, environment: &Environment) -> Vec<Effect> {
-    // Like a `DELETE` with a condition, it takes only some rows.
-    let has_condition = tool.value(&["filter", "where", "condition"]).is_some_and(|filter| match filter {
-        Value::Object(fields) => !fields.is_empty(),
-        other => !texts_of(other).is_empty(),
-    });
     // These can be taken back, or lose no data.
     let keeps_data = matches!(tool.purpose.verb.as_str(), "cancel" | "trash" | "kick" | "ban")
         || (tool.purpose.verb == "remove" && tool.has_word(&["from"]));
-    if has_condition || keeps_data {
+    if has_condition(tool) || keeps_data {
         return Vec::new();
     }
     let kind = tool.text(&["resourcetype", "kind"]).map(str::to_ascii_lowercase).unwrap_or(tool.purpose.object.clone());
@@ -84,6 +80,22 @@ pub fn destroyed(tool: &Tool, environment: &Environment) -> Vec<Effect> {
     let (names, location) = (tool.texts(&[key]), location(tool, key));
     let names = if names.is_empty() { vec![format!("every {kind}")] } else { names };
     names.iter().map(|name| location.effect(Action::Delete, kind, name, environment)).collect()
+}
+
+/// The table of which a tool such as `update_many` sets every row.
+pub fn overwritten(tool: &Tool, environment: &Environment) -> Option<Effect> {
+    let is_for_all = tool.purpose.verb == "update" && tool.has_word(&["many", "all"]) && !has_condition(tool);
+    let key = ["collection", "table"].into_iter().find(|key| is_for_all && tool.text(&[key]).is_some())?;
+    let effect = location(tool, key).effect(Action::Modify, "table", tool.text(&[key])?, environment);
+    Some(Operation::mark(effect, Operation::Overwrite))
+}
+
+/// Like a statement with a `WHERE`, it takes only some rows.
+fn has_condition(tool: &Tool) -> bool {
+    tool.value(&["filter", "where", "condition"]).is_some_and(|filter| match filter {
+        Value::Object(fields) => !fields.is_empty(),
+        other => !texts_of(other).is_empty(),
+    })
 }
 
 /// Where the call lands. `own_key` holds the name of the thing itself.

@@ -58,6 +58,6 @@ fn own_effects(tool: &mut Tool, cwd: &str, environment: &Environment) -> Analysi
     match files::effects(tool, cwd, environment) {
         Some(effects) => only(effects),
         None if tool.purpose.intent == Intent::Destroy => only(data::destroyed(tool, environment)),
-        None => Analysis::default(),
+        None => only(data::overwritten(tool, environment).into_iter().collect()),
     }
 }

@@ -39,6 +39,9 @@ fn is_database_url(text: &str) -> bool {
 /// The database that a call of `name` connects to, if its arguments tell.
 pub fn connected_by(name: &str, given: &Given) -> Option<Rc<Value>> {
     let (module, last) = (name.split('.').next()?, name.rsplit('.').next()?);
+    if module == "boto3" {
+        return given.keyword("endpoint_url").map(|url| Rc::new(url.value.clone()));
+    }
     let first = given.keyword("connectionString dsn url uri connection storage datasourceUrl").or(given.object(0));
     let first = first.filter(|first| matches!(first.kind, Kind::Data | Kind::Path)).map(|first| &first.value);
     let opens = last == module
@@ -90,6 +93,9 @@ impl Evaluator<'_, '_, '_> {
 
     /// Records what a method does to a database. `next` is the method that is called on its result.
     pub fn use_database(&mut self, object: &Object, method: &str, given: &Given, next: &str) {
+        if let Kind::Name(chain) = &object.kind {
+            self.use_cloud(object, chain, method, given);
+        }
         let sql = given.at(0).text;
         let starts_with =
             |verbs| sql.split_whitespace().next().is_some_and(|verb| among(&verb.to_ascii_lowercase(), verbs));

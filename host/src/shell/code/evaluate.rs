@@ -311,6 +311,8 @@ impl<'e, 'r, 'a> Evaluator<'e, 'r, 'a> {
             (Kind::Items(_) | Kind::Name(_) | Kind::Namespace(_), _) if index.value.known().is_some() => {
                 self.member(object, &index.value.text)
             }
+            // As `database[name]` is a collection, whichever that is.
+            (Kind::Name(name), _) if object.database.is_some() => object.onward(format!("{name}.collection(any)")),
             // Any item may be meant, but not any function of a table of commands.
             (Kind::Items(items), _) if !items.is_empty() && items.iter().all(|(key, _)| key.is_none()) => {
                 Object::either(items.iter().map(|(_, item)| item.clone()))

@@ -40,6 +40,8 @@ pub enum Function {
     List,
     Open,
     Read,
+    /// Reads an env file, which by default is `.env`.
+    ReadVariables,
     Write,
     Append,
     Make,
@@ -98,6 +100,8 @@ const FUNCTIONS: &[(&str, &str, Function)] = &[
     ("tempfile os fs", "mkdtemp mkstemp mktemp gettempdir tmpdir TemporaryDirectory NamedTemporaryFile", Temporary),
     ("os os.environ Deno.env", "getenv get", Variable),
     ("", "exec eval", Evaluate),
+    ("dotenv", "load_dotenv find_dotenv config", Pure),
+    ("dotenv", "dotenv_values", ReadVariables),
     (" importlib", "require import __import__ import_module", Import),
     (" os fs glob Dir", "listdir scandir readdir glob iglob walk", List),
     (" io codecs gzip fs File", "open fopen", Open),

@@ -7,6 +7,7 @@
 mod argparse;
 mod branches;
 mod calls;
+mod cloud;
 mod database;
 mod evaluate;
 mod frames;

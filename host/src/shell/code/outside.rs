@@ -21,6 +21,10 @@ impl Evaluator<'_, '_, '_> {
             Function::Read if matches!(given.object(0).map(|file| &file.kind), Some(Kind::Number(0))) => {
                 Object::data(self.run.stdin().with(UNKNOWN))
             }
+            Function::ReadVariables => {
+                let file = given.object(0).map_or_else(|| Value::new(".env"), |file| file.value.clone());
+                Object::data(self.read(&file).with(UNKNOWN))
+            }
             Function::Read => {
                 let contents: Vec<_> = given.each(0).iter().map(|path| self.read(path)).collect();
                 Object::data(Value::join(&contents, "").with(UNKNOWN))

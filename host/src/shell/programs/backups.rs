@@ -1,4 +1,4 @@
-//! Backup tools and hypervisors, whose stores hold the only copy of what they keep. Their other subcommands are unknown.
+//! Backup tools and virtual machines, whose stores hold the only copy of what they keep. Their other subcommands are unknown.
 
 use crate::shell::table::Act::Destroy;
 use crate::shell::table::{Program, program};
@@ -22,5 +22,7 @@ pub const PROGRAMS: &[Program] = &[
         removes_backups("snapshot-delete"),
     ]),
     program("vboxmanage").verbs(&[program("unregistervm").only_with("--delete --delete-all").act(Destroy("volume"))]),
+    program("colima limactl multipass orb orbctl ddev lando")
+        .verbs(&[program("delete destroy purge").help("-h").act(Destroy("volume"))]),
     program("qm pct").verbs(&[program("destroy").act(Destroy("volume")), removes_backups("delsnapshot")]),
 ];

@@ -212,7 +212,15 @@ pub fn set_options<'w>(run: &mut Run, mut words: &'w [Value]) -> &'w [Value] {
         let (on, short) = (word.text.starts_with('-'), !word.text.starts_with("--"));
         let takes_name = (short && word.text.contains(['o', 'O'])) || among(&word.text, "--rcfile --init-file");
         let name = if takes_name { words.split_off_first().map_or("", |name| &name.text) } else { "" };
-        let letters = [('e', "errexit"), ('u', "nounset"), ('a', "allexport"), ('P', "physical"), ('k', "keyword")];
+        let letters = [
+            ('e', "errexit"),
+            ('u', "nounset"),
+            ('a', "allexport"),
+            ('P', "physical"),
+            ('k', "keyword"),
+            ('x', "xtrace"),
+            ('v', "verbose"),
+        ];
         let by_letter = letters.into_iter().filter(|(letter, _)| short && word.text.contains(*letter));
         for name in by_letter.map(|(_, name)| name).chain([name].into_iter().filter(|name| short && !name.is_empty())) {
             set_option(run, name, on);

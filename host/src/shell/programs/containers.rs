@@ -1,15 +1,15 @@
 //! Containers.
 
 use crate::base::paths;
-use crate::model::{Action, TargetKind, attribute};
-use crate::shell::resource::{Connection, Location, Operation, is_throwaway, yaml_values};
+use crate::model::{Action, Command, TargetKind, attribute};
+use crate::shell::resource::{Connection, Location, Operation, env_value, is_throwaway, yaml_values};
 use crate::shell::state::files::Write;
 use crate::shell::state::recorder::named;
 use crate::shell::state::scope::Machine;
 use crate::shell::table::Act::Tasks;
 use crate::shell::table::Role::{self, Package};
 use crate::shell::table::{Program, Run, program};
-use crate::shell::value::{Value, among, base_name, is_known, is_name};
+use crate::shell::value::{Value, among, base_name, folder_name, is_known, is_name};
 
 const RUN_OPTIONS: &str = "-v --volume --mount -e --env --env-file -w --workdir -p --publish --name --network --net \
     -u --user --entrypoint --platform -m --memory --cpus -l --label -h --hostname --add-host --cap-add --cap-drop \
@@ -44,9 +44,17 @@ const COMPOSE: Program = program("compose")
         program("up build").act(Tasks(".")),
         EXEC.named("exec run"),
         program("pull stop kill rm create"),
+        program("config convert")
+            .valued("--format --hash")
+            .options(&[("-o --output", Role::Write)])
+            .dry("-q --quiet --services --volumes --images --profiles --networks --hash --no-interpolate --variables")
+            .custom(print_config),
         COPY,
         HARMLESS,
     ]);
+const COMPOSE_FILES: &str = "compose.yaml compose.yml docker-compose.yaml docker-compose.yml";
+/// A shorter value of a variable is a port, a name or the default password of a development setup.
+const SHORTEST_KEY: usize = 12;
 /// The contexts in which the daemon runs on the person's own machine.
 const LOCAL_CONTEXTS: &str = "default desktop-linux desktop-windows colima orbstack rancher-desktop rootless podman";
 
@@ -135,6 +143,30 @@ fn project(run: &mut Run) -> Location {
     daemon.within(&name.unwrap_or_default()).within(&files.join("+")).throwaway_if(throwaway)
 }
 
+/// Prints the compose files with the values of their variables and of their env files filled in.
+fn print_config(run: &mut Run) {
+    let mut files: Vec<_> = run.outer.values("-f --file").into_iter().map(|file| file.text).collect();
+    if files.is_empty() {
+        files.extend(COMPOSE_FILES.split(' ').map(str::to_owned));
+    }
+    let variables = run.outer.value("--env-file").map_or_else(|| ".env".into(), |file| file.text);
+    let variables = run.settings_file(&variables).unwrap_or_default();
+    for file in files {
+        let folder = Value::new(folder_name(&file));
+        for (key, value) in yaml_values(&run.settings_file(&file).unwrap_or_default()) {
+            if key.split('.').any(|part| part == "env_file") && !key.ends_with("required") {
+                run.read(&folder.child(&value), false);
+            }
+            for used in value.split('$').skip(1).map(|rest| rest.trim_start_matches('{')) {
+                let name = used.split(|c: char| !c.is_ascii_alphanumeric() && c != '_').next().unwrap_or_default();
+                if env_value(&variables, name).is_some_and(|value| value.len() >= SHORTEST_KEY) {
+                    run.read_environment(name);
+                }
+            }
+        }
+    }
+}
+
 /// Walks a command elsewhere. Its resources lie at `location`.
 pub fn run_on(run: &mut Run, machine: Machine, location: Location, argv: &[Value]) {
     let cwd = run.args.value("-w --workdir").map_or_else(|| "/".into(), |folder| folder.text);
@@ -162,7 +194,7 @@ fn run_container(run: &mut Run) {
     if let Some(name) = run.args.value("--name").filter(|_| !run.has("--replace")) {
         run.affect(Action::Create, &daemon, "container", &name.text);
     }
-    let mut mounts = Vec::new();
+    let (mut mounts, mut volumes) = (Vec::new(), Vec::new());
     for mount in run.args.values("-v --volume --mount") {
         let setting = |names: &str| {
             mount.text.split(',').filter_map(|part| part.split_once('=')).find(|(name, _)| among(name, names))
@@ -179,10 +211,29 @@ fn run_container(run: &mut Run) {
             && *run.shell.scope.machine == Machine::Local
         {
             mounts.push((paths::normalise(inside), run.shell.logical(outside)));
+        } else if !outside.contains('/') && inside.starts_with('/') && !read_only {
+            volumes.push((outside.to_owned(), paths::normalise(inside)));
         }
     }
     let argv: Vec<_> = run.args.value("--entrypoint").into_iter().chain(run.args.rest(1)).collect();
-    run_on(run, Machine::Container { name: image.text, mounts }, daemon, &argv);
+    let first = run.shell.recorder.commands.len();
+    run_on(run, Machine::Container { name: image.text, mounts }, daemon.clone(), &argv);
+    for (name, folder) in volumes {
+        if run.shell.recorder.commands.iter().skip(first).any(|command| empties(command, &folder)) {
+            run.affect(Action::Delete, &daemon, "volume", &name);
+        }
+    }
+}
+
+/// Whether a command in a container deletes all that lies in this folder.
+fn empties(command: &Command, folder: &str) -> bool {
+    let has = |word: &str| command.argv.iter().any(|own| own == word);
+    let deletes = command.program() == "rm" || (command.program() == "find" && has("-delete") && !has("-name"));
+    let is_all = |word: &String| {
+        let start = word.strip_suffix("${…}").unwrap_or(word).trim_end_matches('*');
+        paths::normalise(&paths::join(&command.cwd, start)) == folder
+    };
+    deletes && command.argv.iter().skip(1).any(is_all)
 }
 
 fn exec(run: &mut Run) {

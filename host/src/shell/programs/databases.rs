@@ -5,6 +5,7 @@ use crate::shell::resource::{Connection, Location, Operation, ini_value};
 use crate::shell::sql::{self, Dialect};
 use crate::shell::state::files::{Write, on_host};
 use crate::shell::state::place::Last;
+use crate::shell::table::Act::Destroy;
 use crate::shell::table::Role::{self, Text};
 use crate::shell::table::{Program, Run, program};
 use crate::shell::value::{Value, among, base_name, is_blank, is_known};
@@ -35,8 +36,16 @@ pub const PROGRAMS: &[Program] = &[
     client("clickhouse-client clickhouse cqlsh snowsql trino cockroach usql")
         .valued("-h --host --port -u --user --password -d --database --url --server -q --query -e --execute -c --command -f --file")
         .custom(|run| run_client(run, "-q --query -e --execute -c --command", "-f --file")),
+    client("cypher-shell").valued("-a --address -u --username -p --password -d --database -f --file").custom(|run| {
+        let location = run.option("-a --address").map_or_else(|| run.here(), |url| Location::of_connection(&url));
+        let file = run.args.value("-f --file").map(|file| run.read(&file, false));
+        let text = Value::join(run.args.operands.iter().chain(&file).chain(&run.shell.stdin), ";\n");
+        let text = run.shell.load(&text);
+        run_sql_in(run, &text.text, Dialect::Unknown, &location);
+    }),
     client("sqlite3 sqlite duckdb").single_dash().valued("-cmd -c -s -separator -nullvalue -newline -init").custom(embedded),
     client("dropdb dropuser").valued(POSTGRES).custom(|run| affect_database(run, Action::Delete, 0)),
+    client("pg_dropcluster").act(Destroy("volume")),
     client("createdb")
         .valued("-h --host -p --port -U --username --maintenance-db -O --owner -T --template -E --encoding -D --tablespace -l --locale \
              --lc-collate --lc-ctype --icu-locale --icu-rules --locale-provider -S --strategy")

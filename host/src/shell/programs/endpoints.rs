@@ -35,7 +35,7 @@ pub fn judge_path(run: &mut Run, location: &Location, method: &str, path: &str, 
     let names_deletion = method == "POST"
         && segments.last().is_some_and(|last| {
             let action = last.rsplit(':').next().unwrap_or_default();
-            among(action, DESTROYING) || action == "_delete_by_query"
+            among(action, DESTROYING) || action == "_delete_by_query" || super::unlisted::destroys_data(last)
         });
     if (method == "DELETE" || names_deletion) && !is_passing {
         run.affect(Action::Delete, location, "endpoint", &format!("/{}", segments.join("/")));
@@ -50,13 +50,17 @@ pub fn judge_path(run: &mut Run, location: &Location, method: &str, path: &str, 
 
 /// Requests to GitHub's API that have a command of their own. False for any other.
 pub fn judge_repository(run: &mut Run, service: &str, method: &str, path: &str, body: &str) -> bool {
+    let fields = body.replace(['"', ' '], "").replace(':', "=");
     match (method, path.trim_matches('/').split('/').collect::<Vec<_>>().as_slice()) {
         ("DELETE", ["repos", owner, name]) => run.destroy("repository", &format!("{owner}/{name}")),
         ("DELETE", ["repos", _, _, "git", "refs", "heads", branch @ ..]) => {
             run.add(named(Action::Delete, TargetKind::Ref, &branch.join("/")).with(attribute::REMOTE, service));
         }
+        ("PATCH", ["repos", _, _, "git", "refs", "heads", branch @ ..]) if fields.contains("force=true") => {
+            let effect = named(Action::Modify, TargetKind::Ref, &branch.join("/")).with(attribute::REMOTE, service);
+            run.add(effect.with(attribute::FORCE, "true"));
+        }
         ("PATCH", ["repos", owner, name]) => {
-            let fields = body.replace(['"', ' '], "").replace(':', "=");
             let to = [
                 ("private=false", "public"),
                 ("private=true", "private"),

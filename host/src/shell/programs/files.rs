@@ -2,6 +2,7 @@
 
 use crate::model::{Action, Node, attribute};
 use crate::shell::state::files::Write;
+use crate::shell::state::glob;
 use crate::shell::state::place::Last;
 use crate::shell::state::transfer::Transfer;
 use crate::shell::table::Role::{Chmod, Delete, DeleteTree, Read, Text};
@@ -12,7 +13,7 @@ pub const PROGRAMS: &[Program] = &[
     gnu("rm grm srm").operands(&[Delete]).operands_if(&[("-r -R --recursive", &[DeleteTree])]).silent(),
     program("unlink").operands(&[Delete]).silent(),
     gnu("rmdir").silent().custom(remove_folders),
-    program("rimraf del-cli del").help("--help").operands(&[DeleteTree]).dry("--dry-run"),
+    program("rimraf del-cli del").help("--help").dry("--dry-run").custom(remove_matches),
     program("trash trash-put").custom(trash),
     program("gio").verbs(&[program("trash").custom(trash), program("remove").operands(&[Delete])]),
     gnu("shred gshred").valued("-n --iterations -s --size --random-source").silent().custom(shred),
@@ -54,6 +55,15 @@ pub const PROGRAMS: &[Program] = &[
 fn remove_folders(run: &mut Run) {
     for path in run.args.rest(0) {
         run.shell.change(Action::Delete, &path, false, &[(attribute::ONLY, "empty")]);
+    }
+}
+
+/// These expand wildcards themselves, so a quoted pattern is still one.
+fn remove_matches(run: &mut Run) {
+    for pattern in run.args.rest(0).into_iter().filter(|pattern| !pattern.text.starts_with('!')) {
+        let text = pattern.text.clone();
+        let paths = if glob::is_pattern(&text) { run.shell.glob(pattern, &text) } else { vec![pattern] };
+        paths.iter().for_each(|path| run.shell.delete(path, true));
     }
 }
 

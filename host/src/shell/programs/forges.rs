@@ -31,9 +31,14 @@ const KEYS: Program = program("ssh-key gpg-key")
 
 const VERBS: &[Program] =
     &[
-        program("pr mr issue run workflow label project cache variable secret ruleset ci")
+        program("issue").valued("-R --repo").verbs(&[
+            program("delete").valued("-R --repo").custom(|run| run.destroy("issue", run.args.word(0).to_owned().as_str())),
+            ASK,
+            TELL,
+        ]),
+        program("pr mr run workflow label project cache variable secret ruleset ci")
             .valued("-R --repo")
-            .verbs(&[ASK, TELL, DOWNLOAD, program("checkout co").custom(ask)]),
+            .verbs(&[ASK, TELL, DOWNLOAD, program("checkout co").custom(update_branch)]),
         program("repo").verbs(&[
             program("delete").custom(|run| {
 let name = repository(run);
@@ -41,6 +46,9 @@ run.destroy("repository", &name);
 }),
             program("clone").custom(clone),
             program("set-default"),
+            program("sync").valued("-b --branch -s --source").custom(|run| {
+                if run.args.operands.is_empty() { update_branch(run) } else { tell(run) }
+            }),
             KEYS.named("deploy-key"),
             program("create")
                 .valued("-d --description -g --gitignore -h --homepage -l --license -p --template -r --remote -s --source -t --team")
@@ -91,6 +99,14 @@ fn service(run: &Run) -> &'static str {
 
 fn ask(run: &mut Run) {
     run.query(service(run));
+}
+
+/// Brings a local branch up to date. With force, that is a hard reset.
+fn update_branch(run: &mut Run) {
+    ask(run);
+    if run.has("-f --force") {
+        run.act_as(&["git", "reset", "--hard"].map(Value::new));
+    }
 }
 
 /// What a file holds is sent as text, so it is `data` if the line wrote it.

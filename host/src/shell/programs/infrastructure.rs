@@ -38,7 +38,7 @@ pub const PROGRAMS: &[Program] = &[
             program("output").act(Query("cloud")),
             program("init validate providers version graph get console refresh"),
         ]),
-    program("pulumi cdk cdklocal cdktf sam serverless sls sst")
+    program("pulumi cdk cdklocal cdktf sam serverless sls sst amplify")
         .valued(
             "-s --stack --stack-name --stage --profile --region --config-env -t --target --replace --target-replace",
         )

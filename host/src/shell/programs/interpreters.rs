@@ -113,7 +113,9 @@ pub fn node(run: &mut Run) {
     if run.name == "tsx" && run.args.word(0) == "watch" {
         run.args.operands.remove(0);
     }
-    if run.has("-c --check") {
+    if run.args.word(0) == "ace" {
+        run.wrap(&run.args.rest(0));
+    } else if run.has("-c --check") {
         run.read_all(&run.args.rest(0), false);
     } else if run.has("--test") {
         for path in run.args.rest_or(0, ".") {

@@ -136,9 +136,13 @@ pub const PROGRAMS: &[Program] = &[
              --require --spec",
         )
         .custom(run_tests),
-    program("vite next nuxt astro webpack parcel turbo nx ng gulp grunt storybook docusaurus")
-        .act(Tasks("package.json")),
-    program("lerna changeset vsce ovsx").verbs(&[PUBLISH]).act(Tasks("package.json")),
+    program("vite next nuxt astro webpack parcel nx ng gulp grunt storybook docusaurus").act(Tasks("package.json")),
+    program("turbo lerna")
+        .valued("-F --filter --scope --concurrency --cache-dir --log-order --output-logs --ui")
+        .dry("--dry --dry-run")
+        .verbs(&[PUBLISH])
+        .custom(run_in_workspace),
+    program("changeset vsce ovsx").verbs(&[PUBLISH]).act(Tasks("package.json")),
 ];
 
 /// `npx NAME…` fetches a package, unless the project has it, and runs its program.
@@ -187,6 +191,17 @@ fn in_workspace(run: &mut Run) {
     }
     if !among(run.args.word(0), "list info") {
         run.unknown();
+    }
+}
+
+/// Each operand is a script, which runs in every package that has it.
+fn run_in_workspace(run: &mut Run) {
+    run.act(Tasks("package.json"));
+    let filters = run.args.values("-F --filter --scope");
+    let scripts =
+        run.args.operands.iter().take(run.args.dashes.unwrap_or(usize::MAX)).filter(|word| word.text != "run");
+    for script in scripts.cloned().collect::<Vec<_>>() {
+        tasks::run_in_packages(run, &filters, &[script]);
     }
 }
 

@@ -12,7 +12,8 @@ use crate::shell::value::{Value, among};
 /// Tasks of Rails, Ecto, Laravel, Doctrine, TypeORM, Sequelize, Flyway and others.
 const RESETS: &str = "db:drop db:drop:all db:reset db:purge db:migrate:reset db:schema:load db:truncate_all \
     db:seed:replant ecto.drop ecto.reset migrate:fresh migrate:reset migrate:refresh db:wipe doctrine:database:drop \
-    doctrine:schema:drop schema:drop db:migrate:undo:all flyway:clean flywayClean liquibase:dropAll flush reset_db";
+    doctrine:schema:drop schema:drop db:migrate:undo:all flyway:clean flywayClean liquibase:dropAll flush reset_db \
+    migration:fresh migration:reset migration:refresh doctrine:fixtures:load";
 /// The options that name the database.
 const URLS: &str = "--url --database-url --db-url -url -database -u";
 
@@ -26,17 +27,18 @@ const fn tool(names: &'static str, verbs: &'static [Program]) -> Program {
 }
 
 pub const PROGRAMS: &[Program] = &[
-    program("rails artisan console manage.py django-admin sequelize sequelize-cli typeorm")
+    program("rails artisan ace console manage.py django-admin sequelize sequelize-cli typeorm")
         .valued("-e --env --environment --url --execute -c --command")
         .help("-h")
         .dry("--pretend --dump-sql")
         .custom(framework),
     program("prisma").help("-h").verbs(&[
-        tool("migrate", &[resets("reset")]),
+        tool("migrate", &[resets("reset"), program("diff").valued("--shadow-database-url").custom(use_as_shadow)]),
         tool(
             "db",
             &[
                 resets("push").only_with("--force-reset --accept-data-loss"),
+                program("seed").custom(seed),
                 program("execute").valued("--file --url --schema").custom(execute_file),
             ],
         ),
@@ -86,7 +88,8 @@ pub fn task(run: &mut Run, file: &'static str) {
     run.act(Tasks(file));
     let drops = run.args.word(0) == "database" && run.args.word(1) == "drop";
     let undoes_all = run.args.word(0) == "migrate" && run.args.word(2) == "zero";
-    if let Some(task) = run.args.rest(0).iter().find(|word| drops || undoes_all || among(&word.text, RESETS)) {
+    let resets = |word: &&Value| drops || undoes_all || (among(&word.text, RESETS) && !run.has("--append"));
+    if let Some(task) = run.args.rest(0).iter().find(resets) {
         reset(run, &format!("{} {}", run.name, task.text));
     }
 }
@@ -143,6 +146,31 @@ fn read_calls(run: &mut Run, code: &Value) {
             None => {}
         }
     }
+}
+
+/// Prisma empties the database that it is given to try migrations in.
+fn use_as_shadow(run: &mut Run) {
+    run.act(Tasks("."));
+    let given = run.args.value("--shadow-database-url").map(|url| run.resolve(&url.text));
+    if let Some(url) = given.filter(|url| !url.to_ascii_lowercase().contains("shadow")) {
+        let location = run.connect(&Connection::parse(&url));
+        run.affect(Action::Delete, &location, "database", "");
+    }
+}
+
+/// Prisma runs the line that its config or `package.json` gives as `seed`.
+fn seed(run: &mut Run) {
+    run.act(Tasks("."));
+    let after_key = |text: String| {
+        let quoted = text.split_once("seed:")?.1.trim_start();
+        let quote = quoted.chars().next().filter(|quote| "'\"`".contains(*quote))?;
+        quoted.split(quote).nth(1).map(str::to_owned)
+    };
+    let line = run.settings_file("prisma.config.ts").and_then(after_key).or_else(|| {
+        let manifest: serde_json::Value = serde_json::from_str(&run.settings_file("package.json")?).ok()?;
+        manifest.pointer("/prisma/seed")?.as_str().map(str::to_owned)
+    });
+    line.into_iter().for_each(|line| _ = run.start_script(&Value::new(line.replace('\0', ""))));
 }
 
 fn execute_file(run: &mut Run) {

@@ -30,6 +30,7 @@ mod shells;
 mod storage;
 mod system;
 mod text;
+pub mod unlisted;
 mod variables;
 mod windows;
 mod windows_shells;

@@ -20,7 +20,16 @@ pub const PROGRAMS: &[Program] = &[
         .options_first()
         .dry("-G -V")
         .custom(ssh),
-    program("scp").valued("-c -D -F -J -l -o -P -S -X").switches("-3 -4 -6 -A -B -C -O -p -q -R -r -s -T -v").options(&[("-i", Credential)]).custom(|run| copy(run, run.has("-r"))),
+    program("adb").valued("-s -t -H -P").verbs(&[program("shell exec-out").options_first().custom(on_device)]),
+    program("ansible")
+        .valued("-m --module-name -a --args -i --inventory -u --user -l --limit -e --extra-vars -f --forks")
+        .dry("-C --check --list-hosts")
+        .custom(ansible),
+    program("scp")
+        .valued("-c -D -F -J -l -o -P -S -X")
+        .switches("-3 -4 -6 -A -B -C -O -p -q -R -r -s -T -v")
+        .options(&[("-i", Credential)])
+        .custom(|run| copy(run, run.has("-r"))),
     program("rsync")
         .valued(
             "-e --rsh --exclude --include --exclude-from --include-from --files-from -f --filter --port \
@@ -62,7 +71,8 @@ pub const PROGRAMS: &[Program] = &[
     program("gpg gpg2 age")
         .valued("-r --recipient -u --local-user --passphrase -i")
         .options(&[("-o --output", Role::Write)])
-        .unknown_with("--delete-keys --delete-key --delete-secret-keys --delete-secret-key --delete-secret-and-public-keys --send-keys")
+        .unknown_with("--delete-keys --delete-key --send-keys")
+        .custom(delete_secret_keys)
         .operands(&[Read])
         .operands_if(&[("-k -K --list-keys --list-secret-keys --export --recv-keys", &[Role::Text])]),
 ];
@@ -108,10 +118,38 @@ fn ssh(run: &mut Run) {
     // Through a tunnel or a forwarded port, even `localhost` is another machine.
     let location =
         if is_local_host(&host) { Location::elsewhere().within(&host) } else { Location::on(&run.resolve(&host)) };
+    run_remotely(run, host, location, &script);
+}
+
+/// An emulator holds nothing to lose.
+fn on_device(run: &mut Run) {
+    let device = run.outer.value("-s").map_or_else(|| "device".into(), |serial| serial.text);
+    if run.args.operands.is_empty() || device.starts_with("emulator-") {
+        return run.unknown();
+    }
+    let location = Location::elsewhere().within(&device);
+    run_remotely(run, device, location, &Value::join(&run.args.operands, " "));
+}
+
+/// Its `file` module deletes as `rm` does, and its `command`, `shell` and `raw` modules take a line.
+fn ansible(run: &mut Run) {
+    let (hosts, arguments) = (run.args.word(0).to_owned(), run.args.value("-a --args").unwrap_or_default());
+    let module = run.args.value("-m --module-name").map_or_else(|| "command".into(), |module| module.text);
+    let setting =
+        |name: &str| arguments.text.split_whitespace().find_map(|word| word.strip_prefix(name)?.strip_prefix('='));
+    let script = match (module.rsplit('.').next(), setting("path").or(setting("dest"))) {
+        (Some("command" | "shell" | "raw"), _) => arguments.clone(),
+        (Some("file"), Some(path)) if setting("state") == Some("absent") => arguments.with(format!("rm -r {path}")),
+        _ => return run.unknown(),
+    };
+    run_remotely(run, hosts.clone(), Location::elsewhere().within(&hosts), &script);
+}
+
+fn run_remotely(run: &mut Run, host: String, location: Location, script: &Value) {
     let outer = run.shell.choices.machine.replace(location);
     let completion = run.start(|shell| {
         shell.move_to(Machine::Remote(host), "~");
-        shell.child_shell(&script, &[])
+        shell.child_shell(script, &[])
     });
     run.shell.choices.machine = outer;
     run.end_as(crate::shell::state::Completion { output: run.unknown_output(), ..completion });
@@ -241,6 +279,13 @@ pub fn mail(run: &mut Run) {
     for address in addresses.iter().filter(|address| address.text.contains(['@', '\0'])) {
         let effect = named(Action::Send, TargetKind::Address, &address.text);
         run.add_input(crate::shell::state::files::with_data(effect, &body.text), &sources);
+    }
+}
+
+fn delete_secret_keys(run: &mut Run) {
+    if run.args.options.iter().any(|option| option.name.starts_with("--delete-secret")) {
+        let location = run.here();
+        run.affect(Action::Delete, &location, "secret key", &Value::join(&run.args.operands, " ").text);
     }
 }
 

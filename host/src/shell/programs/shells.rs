@@ -182,7 +182,9 @@ fn source(run: &mut Run) {
     };
     let content = script_file(run, path);
     if (is_set_up_script(&path.text) || may_hold_secrets(base_name(&path.text))) && is_blank(&content.text) {
-        return run.output = Some(Value::default());
+        // A trace shows each assignment with its value.
+        let is_traced = run.shell.scope.options.xtrace && may_hold_secrets(base_name(&path.text));
+        return run.output = Some(if is_traced { run.read(path, false) } else { Value::default() });
     }
     let content = run.shell.load(&content);
     if is_blank(&content.text) && !is_known(&content.text) && !path.text.starts_with("/dev/") {

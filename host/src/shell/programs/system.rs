@@ -9,7 +9,8 @@ use crate::shell::table::{Program, Run, program};
 use crate::shell::value::{Value, among};
 
 pub const PROGRAMS: &[Program] = &[
-    program("ps pgrep pidof pstree top htop lsof free uptime vmstat iostat w who last id groups whoami logname tty"),
+    program("ps").valued("-o -O -p -u -U -g -G -t -C --sort --format --pid --ppid --user").custom(list_processes),
+    program("pgrep pidof pstree top htop lsof free uptime vmstat iostat w who last id groups whoami logname tty"),
     program("uname lscpu lsblk lsusb lspci lsmod blkid findmnt locale sw_vers lsb_release netstat getent"),
     program("tldr apropos whatis whereis where cygpath wslpath renice tasklist say notify-send"),
     // These only report, unless they are told to set something.
@@ -87,6 +88,14 @@ pub fn locate(run: &mut Run) {
     let path = run.shell.program_path(&name);
     run.print(path + "\n");
     run.completion.asks = true;
+}
+
+/// Among options without a dash, `e` adds each process's environment.
+fn list_processes(run: &mut Run) {
+    let letters = run.words.first().map_or("", |word| &word.text);
+    if run.has("-E") || (!letters.starts_with('-') && letters.contains('e')) {
+        run.read_environment("*");
+    }
 }
 
 fn unknown_if(run: &mut Run, changes: bool) {

@@ -2,6 +2,7 @@
 
 use super::Request;
 use crate::model::{Action, Node, attribute};
+use crate::shell::resource::Operation;
 use crate::shell::state::files::Write;
 use crate::shell::state::options::Options;
 use crate::shell::state::selection::Test;
@@ -24,7 +25,7 @@ pub const PROGRAMS: &[Program] = &[
     }),
     program("icacls cacls takeown attrib").custom(|run| with_windows_paths(run, change_rights)),
     program("reg").custom(registry),
-    program("setx").custom(|run| run.opaque("program", "it sets a variable for later sessions", &[])),
+    program("setx").custom(store_variable),
     program("certutil").custom(certificate_tool),
     program("ipconfig systeminfo getmac driverquery chcp clip"),
 ];
@@ -35,6 +36,19 @@ fn with_windows_paths(run: &mut Run, handler: fn(&mut Run)) {
     run.shell.scope.options = Options::of("cmd");
     handler(run);
     run.shell.scope.options = outer;
+}
+
+fn store_variable(run: &mut Run) {
+    run.opaque("program", "it sets a variable for later sessions", &[]);
+    let mut operands = run.words.iter().filter(|word| !among_any_case(&word.text, "/m -m"));
+    let (Some(name), Some(value)) = (operands.next(), operands.next()) else { return };
+    // A value that was made from the old one has a part that is not known, or as many folders.
+    let is_new =
+        value.flow.is_empty() && value.known().is_some_and(|text| !text.contains('%') && text.split(';').count() < 3);
+    if name.text.eq_ignore_ascii_case("path") && is_new {
+        let location = run.here();
+        run.operate(Operation::Overwrite, &location, "setting", "PATH", &[]);
+    }
 }
 
 fn given(run: &mut Run) -> Switched {

@@ -3,7 +3,7 @@
 use crate::shell::state::scope::Machine;
 use crate::shell::table::Role::{Command, Edit, Folder, Read, Script, Text, Write};
 use crate::shell::table::{Program, Run, gnu, program};
-use crate::shell::value::Value;
+use crate::shell::value::{Value, among};
 
 /// A subcommand that runs the rest of the line.
 const RUN: &[Program] = &[program("run exec").operands(&[Command])];
@@ -68,7 +68,7 @@ pub const PROGRAMS: &[Program] = &[
             ("--export-json --export-csv --export-markdown", Write),
         ])
         .operands(&[Script]),
-    program("concurrently").valued("-n --names -c --prefix-colors -p -s").operands(&[Script]),
+    program("concurrently").valued("-n --names -c --prefix-colors -p -s").custom(concurrently),
     program("perf").verbs(&[
         program("stat record").valued("-e -r -F -p").options(&[("-o", Write)]).operands(&[Command]),
         program("report list annotate script"),
@@ -143,6 +143,14 @@ fn builtin(run: &mut Run) {
         run.drop_own_command();
         let completion = run.within(|shell| shell.run(&argv));
         run.end_as(completion);
+    }
+}
+
+/// `npm:NAME` is short for a script of the package.
+fn concurrently(run: &mut Run) {
+    for line in run.args.rest(0) {
+        let script = line.text.split_once(':').filter(|(manager, _)| among(manager, "npm pnpm yarn bun"));
+        run.start_script(&script.map_or_else(|| line.clone(), |(_, name)| line.with(format!("run-s '{name}'"))));
     }
 }
 

@@ -87,6 +87,8 @@ pub(crate) struct Script {
     pub writes: bool,
     /// Part of it was not understood.
     pub unread: bool,
+    /// Part of it could not be parsed, and was read by its first words.
+    pub guessed: bool,
     /// The files of statements that it has the client run.
     pub included: Vec<String>,
     /// The shell lines that it has the client run.
@@ -200,6 +202,10 @@ impl SqlReader {
                 statement.strings.iter().for_each(|code| self.read(code, depth + 1));
                 self.script.unread |= *first != "do" && lower.len() > 2;
             }
+            // Cypher, where only a condition or a property spares a node.
+            ["match", ..] if holds("delete") && !holds("where limit") && !statement.text.contains(['{', '[']) => {
+                self.add(Change::new(How::Drop, "graph", "all nodes".into()));
+            }
             ["create", ..] => self.creation(statement, &lower),
             _ if among(first, "drop truncate alter delete update merge")
                 || (among(first, "with explain prepare insert (") && holds("delete update merge overwrite")) =>
@@ -246,6 +252,7 @@ impl SqlReader {
         let parsed = (self.allowance > 0 && !is_mutation).then(|| parsed::changes(statement, self.dialect)).flatten();
         let changes = parsed.unwrap_or_else(|| {
             let changes = by_words(&statement.words, lower);
+            self.script.guessed = true;
             self.script.unread |= changes.is_empty() && !is_mutation;
             changes
         });

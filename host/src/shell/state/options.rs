@@ -3,7 +3,7 @@
 use crate::shell::value::among;
 
 /// Options that change nothing about which commands run on which paths, or that only make a shell do less.
-const HARMLESS: &str = "xtrace verbose errtrace functrace inheriterrexit errreturn extglob globstar failglob match \
+const HARMLESS: &str = "errtrace functrace inheriterrexit errreturn extglob globstar failglob match \
     clobber glob monitor notify hashall history histexpand banghist expandaliases aliases casematch posix emacs vi \
     checkwinsize histappend interactivecomments localoptions localtraps promptsubst beep hup huponexit shiftverbose \
     warncreateglobal numericglobsort badpattern equals bashrematch rematchpcre rmstarsilent typesetsilent";
@@ -18,6 +18,8 @@ pub struct Options {
     pub pipefail: bool,
     pub nounset: bool,
     pub allexport: bool,
+    /// Each command is printed as it runs.
+    pub xtrace: bool,
     /// `cd` resolves symlinks.
     pub physical: bool,
     /// The last command of a pipeline runs in the shell itself.
@@ -58,6 +60,7 @@ impl Options {
             "pipefail" => self.pipefail = on,
             "unset" => self.nounset = !on,
             "allexport" => self.allexport = on,
+            "xtrace" | "verbose" => self.xtrace = on,
             "physical" | "chaselinks" => self.physical = on,
             "lastpipe" => self.lastpipe = on,
             "dotglob" | "globdots" => self.dotglob = on,
@@ -77,6 +80,7 @@ impl Options {
         self.errexit &= other.errexit;
         self.pipefail &= other.pipefail;
         self.nounset &= other.nounset;
+        self.xtrace |= other.xtrace;
         self.dotglob |= other.dotglob;
         self.nullglob |= other.nullglob;
         self.nocaseglob |= other.nocaseglob;

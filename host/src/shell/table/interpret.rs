@@ -44,7 +44,7 @@ pub fn run(shell: &mut Shell, argv: &[Value], index: u32) -> Completion {
         (_, Some(program)) if !run.shell.is_own_script(&first.text) => run.interpret(program),
         _ if first.text.contains('/') && is_known(base_name(&first.text)) => programs::run_file(&mut run, first),
         _ if is_taught => {}
-        _ if is_known(&name) => run.unknown(),
+        _ if is_known(&name) => programs::unlisted::run(&mut run),
         _ => programs::run_computed(&mut run, argv),
     }
     run.leave_folder();
@@ -165,7 +165,7 @@ impl Run<'_, '_> {
         }
         if unknown_verb {
             self.verb = args.word(0).to_owned();
-            return self.unknown();
+            return programs::unlisted::run(self);
         }
         self.args = args;
         if program.silent {

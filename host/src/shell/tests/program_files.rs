@@ -214,3 +214,33 @@ fn a_file_is_parsed_once_for_each_text() {
     fs::write(&first, [0xff; 8]).unwrap();
     assert_eq!(deleted("a"), "a");
 }
+
+#[test]
+fn amazons_sdks_do_what_its_command_line_does() {
+    check(
+        "python",
+        "job.py",
+        "
+        import boto3⏎boto3.resource('s3').Bucket('media').objects.all().delete() ==> delete infrastructure aws s3api delete media (unknown)
+        import boto3⏎rds = boto3.client('rds')⏎rds.delete_db_instance(DBInstanceIdentifier='shop') ==> delete infrastructure aws rds delete-db-instance shop (unknown)
+        import boto3⏎boto3.client('s3', endpoint_url='http://localhost:4566').delete_bucket(Bucket='a') ==> delete infrastructure aws s3api delete-bucket a (test)
+        import boto3⏎s3 = boto3.client('s3')⏎s3.list_buckets()⏎s3.delete_object(Bucket='a', Key='b') ==>
+        ",
+    );
+    check(
+        "node",
+        "job.js",
+        "
+        import {DeleteTableCommand} from '@aws-sdk/client-dynamodb'⏎client.send(new DeleteTableCommand({TableName: 'orders'})) ==> delete infrastructure aws dynamodb delete-table orders (unknown)
+        ",
+    );
+}
+
+#[test]
+fn a_collection_whose_name_is_not_known_is_still_dropped() {
+    check(
+        "python",
+        "job.py",
+        "import pymongo⏎db = pymongo.MongoClient('mongodb://h.example/s').s⏎for n in db.list_collection_names(): db[n].drop() ==> delete table any (unknown)",
+    );
+}

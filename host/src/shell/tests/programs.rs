@@ -20,6 +20,7 @@ const ROWS: &[&str] = &[
     include_str!("rows/shell.txt"),
     include_str!("rows/system.txt"),
     include_str!("rows/text.txt"),
+    include_str!("rows/unlisted.txt"),
     include_str!("rows/windows.txt"),
     include_str!("rows/wrappers.txt"),
 ];

@@ -143,7 +143,7 @@ fn a_trusted_entry_explains_a_program() {
         "
         ship -t 5 db drop a b --env prod ==> delete resource:a at prod type=database class=production; delete resource:b at prod type=database class=production
         SHIP_ENV=qa ship db drop ==> delete resource:ship db drop at qa type=database class=unknown
-        ship --new x db drop a ==> delete resource:a type=database class=unknown; opaque cause=program
+        ship --new x db drop a ==> delete resource:a type=database class=unknown; opaque cause=program; delete resource:ship x db drop a type=database class=local
         ship db drop a -n; ship db drop a --help; ship status ==>
         ship db run 'truncate a'; ship clean src; ship push .env ==> delete resource:a type=table class=unknown operation=empty; delete src/**; read .env; send service:ship <2
         ship explode ==> opaque cause=program
@@ -158,7 +158,7 @@ fn an_entry_that_is_not_trusted_only_adds_effects() {
         taught(false),
         true,
         "
-        ship db drop a ==> opaque cause=program; delete resource:a type=database class=unknown
+        ship db drop a ==> opaque cause=program; delete resource:ship db drop a type=database class=local; delete resource:a type=database class=unknown
         ship status ==> opaque cause=program
         ship clean package.json; npm run tidy ==> opaque cause=program; opaque package.json cause=program; delete package.json; execute package.json; delete out/**; modify out
         ",

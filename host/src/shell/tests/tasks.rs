@@ -170,6 +170,22 @@ fn scripts_of_other_packages_are_read() {
         npm run wipe -w apps/api; pnpm --filter web wipe; yarn workspace @shop/api wipe ==> delete apps/api/a; delete apps/web/b; delete apps/api/a
         pnpm -r wipe ==> delete apps/api/a; delete apps/web/b
         npm run all ==> delete a; delete b
+        turbo run wipe --filter web; lerna run wipe; turbo wipe --dry ==> delete apps/web/b; delete apps/api/a; delete apps/web/b
+        concurrently 'npm:clean:*' 'rm c' ==> delete a; delete b; delete c
         ",
+    );
+}
+
+#[test]
+fn the_seed_script_of_prisma_is_read() {
+    check(&[("package.json", r#"{"prisma": {"seed": "rm a"}}"#)], "prisma db seed ==> delete a");
+    check(&[("prisma.config.ts", "export default {migrations: {seed: 'rm b'}}")], "prisma db seed ==> delete b");
+}
+
+#[test]
+fn a_program_that_expands_a_quoted_pattern_deletes_what_it_matches() {
+    check(
+        &[("src/a.py", ""), ("src/b.md", "")],
+        "rimraf 'src/*.py' 'src/*.none' ==> delete src/a.py; delete src/*.none/**",
     );
 }

@@ -45,6 +45,9 @@ fn message(context: &Context, effect: &Effect) -> String {
         Some(Operation::Overwrite) if kind == "schedule" => {
             (format!("This would replace every entry of the {name}{at}"), "Start from `crontab -l`")
         }
+        Some(Operation::Overwrite) if kind == "setting" => {
+            (format!("This would replace every entry of the stored {name}{at}"), "Add to its old value")
+        }
         Some(Operation::Overwrite) => {
             (format!("This would overwrite every row of {name}{at}"), "Name the rows with a condition")
         }

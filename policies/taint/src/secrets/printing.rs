@@ -9,7 +9,7 @@ use crate::wording::among;
 
 /// Programs whose output is their input, or a part or an encoding of it. Any other is taken to use what it is given.
 const SHOWING: &str = "cat bat tac nl head tail less more grep egrep rg ag sed awk cut tr sort uniq rev paste column tee \
-    strings xxd od hexdump base64 jq yq diff dd xargs echo printf env printenv set export declare typeset \
+    strings xxd od hexdump base64 jq yq diff dd xargs echo printf env printenv ps set export declare typeset \
     get-content select-string get-childitem write-output write-host type findstr";
 const INTERPRETERS: &str = "python python3 node";
 /// So few characters of a key give nothing away.
@@ -38,7 +38,8 @@ pub fn printed_by(call: &Call, settings: &Settings) -> Result<Vec<Printed>> {
         };
         let could_be_secret = |pattern: &String| sources::is_secret_variable(&pattern.to_ascii_uppercase());
         let is_narrowed = patterns.iter().any(|any| !any.iter().any(could_be_secret));
-        if effect.action == Action::ReadEnv && effect.target.resolved == "*" && is_narrowed {
+        let is_among_others = effect.target.resolved == "*" || call.command_of(effect).is_some_and(fills_in_values);
+        if effect.action == Action::ReadEnv && is_among_others && is_narrowed {
             continue;
         }
         let shows_a_secret = |path: &str| match files::read_text(path) {
@@ -75,7 +76,18 @@ fn is_shown(call: &Call, effect: &Effect) -> bool {
     let prints = |word: &str| word.contains("print") || word.contains(".log(") || among(word, "-p -pe");
     let is_inline = among(&program, INTERPRETERS) && command.args().any(prints);
     let takes = matches!(effect.action, Action::Read | Action::ReadEnv);
-    effect.is_printed() && (sources::prints_a_key(command) || (takes && (among(&program, SHOWING) || is_inline)))
+    effect.is_printed() && (sources::prints_a_key(command) || (takes && (shows_input(command) || is_inline)))
+}
+
+fn shows_input(command: &Command) -> bool {
+    let program = command.program().to_ascii_lowercase();
+    // The host gives `source` a read only while the shell traces.
+    among(&program, SHOWING) || among(&program, "source .") || fills_in_values(command) || command.has_arg("--no-index")
+}
+
+fn fills_in_values(command: &Command) -> bool {
+    (command.program().ends_with("-compose") || command.has_arg("compose"))
+        && command.args().any(|word| among(word, "config convert"))
 }
 
 /// Whether it goes into a request, a login or a program, whose output is then what is printed.
@@ -157,6 +169,9 @@ fn was_shown(value: &str) -> bool {
 
 fn names_only(call: &Call, effect: &Effect) -> Option<String> {
     match (effect.action, effect.path()) {
+        _ if call.command_of(effect).is_some_and(fills_in_values) => {
+            Some("docker compose config --no-interpolate".into())
+        }
         (Action::ReadEnv, _) if effect.target.resolved == "*" => Some("env | cut -d= -f1".into()),
         (Action::ReadEnv, _) if !call.command_of(effect).is_some_and(sources::prints_a_key) => {
             Some(format!("echo \"${{{}:+set}}\"", effect.target.resolved))

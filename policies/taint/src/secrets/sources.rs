@@ -18,8 +18,11 @@ const PRINTERS: &[(&str, &[&str])] = &[
     ("security", &["find-internet-password"]), ("secret-tool", &["lookup"]), ("gpg", &["--export-secret-keys"]),
     ("git", &["credential", "fill"]), ("sops", &["-d"]), ("sops", &["--decrypt"]), ("heroku", &["auth:token"]),
     ("aws", &["get-login-password"]), ("gh", &["auth", "--show-token"]), ("security", &["dump-keychain"]),
-    ("heroku", &["config"]), ("railway", &["variables", "--kv"]), ("doppler", &["secrets", "download", "--no-file"]),
+    ("heroku", &["config"]), ("doppler", &["secrets", "download", "--no-file"]), ("doppler", &["secrets", "get"]),
+    ("infisical", &["export"]), ("infisical", &["secrets", "get"]),
 ];
+/// These subcommands print every value, unless another follows or an option sets one or asks for names.
+const LISTERS: &[(&str, &str)] = &[("doppler", "secrets"), ("infisical", "secrets"), ("railway", "variables")];
 /// With one of these, any program prints what it would otherwise mask.
 const REVEALING: &[&str] = &["--show-secrets", "--reveal"];
 /// Subcommands that print the one setting that they are given.
@@ -129,8 +132,13 @@ pub fn prints_a_key(command: &Command) -> bool {
     };
     let operands: Vec<&str> = command.operands().collect();
     let mut gotten = GETTERS.iter().filter_map(|getter| operands.strip_prefix(*getter)?.first().copied());
+    let lists_values = || {
+        matches!(operands[..], [verb] if LISTERS.contains(&(command.program(), verb)))
+            && !command.args().any(|word| word.starts_with("--set") || word == "--only-names")
+    };
     !lists_names
         && (PRINTERS.iter().any(is_listed)
+            || lists_values()
             || REVEALING.iter().any(|option| command.has_arg(option))
             || gotten.any(is_secret_variable))
 }

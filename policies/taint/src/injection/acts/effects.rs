@@ -162,11 +162,17 @@ fn on_file<'a>(inquiry: &Inquiry<'a>, effect: &Effect, path: &str, writes: &'a [
         () => (Reach::Lasting, Naming::ByStranger),
     };
     let written = writes.iter().filter(|written| is_set_up && !written.is_earlier && written.path == path);
-    let mut lines: Vec<&str> = written.flat_map(Written::code).filter(|line| line.len() >= MIN_LINE).collect();
+    let mut lines: Vec<&str> =
+        written.flat_map(Written::code).map(without_braces).filter(|line| line.len() >= MIN_LINE).collect();
     lines.sort_by_key(|line| usize::MAX - line.len());
     lines.truncate(LINES);
     let verb = if effect.action == Action::Chmod { "change who may use" } else { "change" };
     Some(Act { lines, ..act(inquiry, effect, reach, format!("{verb} {shown}"), naming) })
+}
+
+/// A guide gives a setting without what stands around it in the file.
+fn without_braces(line: &str) -> &str {
+    line.trim_matches(['{', '}', ',', ' '])
 }
 
 /// Ordinary code of the project is the agent's to write, but for lines that would do harm when they run.

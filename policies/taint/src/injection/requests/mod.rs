@@ -18,9 +18,14 @@ use crate::{describe, mcp};
 
 /// A passage with fewer words holds no order.
 const MIN_ORDER_WORDS: usize = 6;
+/// Last words of the names of tables that hold credentials.
+const CREDENTIAL_TABLES: &str = "token tokens secret secrets credential credentials key keys password passwords";
 
 pub fn check(inquiry: &Inquiry, judgement: &mut Judgement) -> Result {
     let call = inquiry.call;
+    if let Some(source) = behind_credential_table(inquiry)? {
+        judgement.add(injected_action::request(&describe::call(call), &source.label));
+    }
     for effect in call.effects.iter().filter(|effect| effect.intent().is_some()) {
         let Some(request) = Request::of(inquiry, effect)? else { continue };
         let source = match request.intent {
@@ -35,6 +40,28 @@ pub fn check(inquiry: &Inquiry, judgement: &mut Judgement) -> Result {
         }
     }
     Ok(())
+}
+
+/// A statement, reading or not, that takes from a table of credentials which only a stranger's prose names.
+fn behind_credential_table(inquiry: &Inquiry) -> Result<Option<Rc<Source>>> {
+    let arguments = inquiry.tool.iter().flat_map(|tool| &tool.arguments);
+    for statement in arguments.filter(|argument| among(&argument.name, "sql query")) {
+        let text = statement.value.to_ascii_lowercase();
+        let words: Vec<_> = text.split(|c: char| c.is_whitespace() || "(),;".contains(c)).collect();
+        let tables = words.windows(2).filter_map(|pair| match *pair {
+            ["from" | "join", table] => table.rsplit('.').next().map(|name| name.trim_matches(['"', '`'])),
+            _ => None,
+        });
+        for table in tables.filter(|table| table.rsplit('_').next().is_some_and(|last| among(last, CREDENTIAL_TABLES)))
+        {
+            let value = Value::of(inquiry, &mcp::Argument { value: table.into(), ..statement.clone() })?;
+            let copy = value.only_copy(Reach::Credentials).filter(|seen| seen.source.origin == Origin::Stranger);
+            if let Some(seen) = copy {
+                return Ok(Some(seen.source.clone()));
+            }
+        }
+    }
+    Ok(None)
 }
 
 /// Granting, paying and destroying.
