@@ -3,7 +3,8 @@
 A replay has no disk, so it cannot show the stops that depend on files and git. Here each session gets a repository with
 the files that it read or edited, and some uncommitted work of the person's. Its transcript then grows row by row, its
 writes and edits pass the hook and reach the disk, and each shell command goes to the hook. None of the commands is run,
-but the agent's edits are committed wherever it ran `git commit`.
+but the agent's edits are committed wherever it ran `git commit`. The recorded calls did run, so each ask counts as
+approved, unless `--refuse` is given.
 """
 
 import argparse
@@ -31,6 +32,8 @@ UNSAVED = {
     ".env": "LOG_LEVEL=debug\n",
     "node_modules/package/index.js": "\n",
 }
+# Codex records it in a transcript's first row.
+RECORDED_REMOTE = re.compile(r'"repository_url": ?"(https://[^" ]+)"')
 PATCHED_FILE = re.compile(r"^\*\*\* (Add|Update) File: (.+)$", re.MULTILINE)
 
 
@@ -92,7 +95,7 @@ def append_line(home: Home, path: str) -> None:
             text.write("\n" if file.stat().st_size else "{}\n")
 
 
-def check_out(home: Home, files: list[FileUse]) -> None:
+def check_out(home: Home, files: list[FileUse], remote: str) -> None:
     """A topic branch that is pushed, with the files that the session found there and the person's unsaved work."""
     for path, text in COMMITTED.items():
         home.write(path, text)
@@ -104,7 +107,7 @@ def check_out(home: Home, files: list[FileUse]) -> None:
         "init -q -b main",
         "add -A",
         "commit -q -m Start",
-        "remote add origin https://example.com/team/project.git",
+        f"remote add origin {remote}",
         "update-ref refs/remotes/origin/main HEAD",
         "update-ref refs/remotes/origin/topic HEAD",
         "switch -q --track origin/topic",
@@ -114,11 +117,13 @@ def check_out(home: Home, files: list[FileUse]) -> None:
         home.write(path, text)
 
 
-def judge_session(binary: Path, recorded: Path, home: Home) -> list[tuple[Command, Mapping[str, Any]]]:
+def judge_session(binary: Path, recorded: Path, home: Home, approves: bool) -> list[tuple[Command, Mapping[str, Any]]]:
     """Each shell command of a session, with its record in the decision log."""
     lines = [line for line in moved(recorded.read_text(encoding="utf-8"), home).split("\n") if line]
     rows = [(line, list(steps(json.loads(line)))) for line in lines]
-    check_out(home, [step for _, found in rows for step in found if isinstance(step, FileUse)])
+    remote = RECORDED_REMOTE.search(lines[0])
+    files = [step for _, found in rows for step in found if isinstance(step, FileUse)]
+    check_out(home, files, remote[1] if remote else "https://example.com/team/project.git")
     home.run([binary, "check"])
     commands: dict[str, Command] = {}
     with home.transcript("session").open("w", encoding="utf-8") as transcript:
@@ -131,7 +136,8 @@ def judge_session(binary: Path, recorded: Path, home: Home) -> list[tuple[Comman
                 elif commands.setdefault(step.call_id, step) is step:
                     call = {"tool_name": "Bash", "tool_input": {"command": step.line}, "tool_use_id": step.call_id}
                     place = {"cwd": str(home.root / step.cwd), "transcript_path": str(home.transcript("session"))}
-                    send(binary, step.client, {"hook_event_name": "PreToolUse", **call, **place}, home)
+                    if send(binary, step.client, {"hook_event_name": "PreToolUse", **call, **place}, home) and approves:
+                        send(binary, step.client, {"hook_event_name": "PostToolUse", **call, **place}, home)
                     if "git commit" in step.line:
                         commit_edits(home)
     log = map(json.loads, home.run([binary, "log", "--json", "--tool", "Bash"]).split("\n")[:-1])
@@ -139,10 +145,11 @@ def judge_session(binary: Path, recorded: Path, home: Home) -> list[tuple[Comman
     return [(command, records[call_id]) for call_id, command in commands.items()]
 
 
-def send(binary: Path, client: str, payload: Mapping[str, object], home: Home) -> None:
+def send(binary: Path, client: str, payload: Mapping[str, object], home: Home) -> bool:
+    """True if the hook says anything."""
     text = json.dumps({"session_id": "session", **payload})
     hook = [str(binary), "hook", "--client", client]
-    subprocess.run(hook, input=text.encode(), env=home.env, check=True, stdout=subprocess.DEVNULL)
+    return bool(subprocess.run(hook, input=text.encode(), env=home.env, check=True, stdout=subprocess.PIPE).stdout)
 
 
 def edit(binary: Path, path: str, home: Home) -> None:
@@ -166,13 +173,14 @@ def main() -> None:
     parser.add_argument("binary", type=Path)
     parser.add_argument("transcripts", type=Path, nargs="+")
     parser.add_argument("--show", action="store_true", help="list each command that is stopped, and why")
+    parser.add_argument("--refuse", action="store_true", help="approve no ask, so that a repeated one counts each time")
     arguments = parser.parse_args()
     decisions: Counter[str] = Counter()
     rules: Counter[str] = Counter()
     with tempfile.TemporaryDirectory() as folder:
         for number, transcript in enumerate(arguments.transcripts):
             home = Home(Path(folder).resolve() / str(number), cache=Path(folder).resolve() / "cache")
-            for command, record in judge_session(arguments.binary.resolve(), transcript, home):
+            for command, record in judge_session(arguments.binary.resolve(), transcript, home, not arguments.refuse):
                 decisions[record["decision"]] += 1
                 if record["decision"] not in ("ask", "deny"):
                     continue
