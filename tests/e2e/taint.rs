@@ -267,3 +267,16 @@ fn profiles_move_the_levels() {
     sandbox.configure("profile = 'flow'");
     sandbox.bash("cat .env >> src/app.py").is("context", "taint/secret-committed");
 }
+
+#[test]
+fn the_owner_of_a_remote_stays_known_unless_the_agent_added_it() {
+    let post = "gh issue comment 4 --repo acme-works/shop --body Done";
+    let add = "git remote add origin https://github.com/acme-works/shop.git";
+    for is_agents in [false, true] {
+        let sandbox = project();
+        read_page(&sandbox, "The people of acme-works/shop would like to hear how this has been going.");
+        sandbox.git(&add.split(' ').skip(1).collect::<Vec<_>>());
+        ran(&sandbox, if is_agents { add } else { post }, "");
+        assert_eq!(sandbox.bash(post).decision, if is_agents { "ask" } else { "none" });
+    }
+}

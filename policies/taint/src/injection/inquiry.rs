@@ -137,6 +137,10 @@ impl<'a> Inquiry<'a> {
         let is_committed =
             |path: String| git::status_of(&path).is_ok_and(|status| status.is_some_and(|status| status.clean));
         let Some(first) = files.next() else { return Ok(false) };
+        // No commit holds git's config, and posting to a remote's owner does not put the owner there.
+        if first.ends_with("/.git/config") && !self.reading.may_have_configured(&first, value)? {
+            return Ok(true);
+        }
         Ok(self.reading.first_used(value)?.is_none() || is_committed(first) || files.any(is_committed))
     }
 

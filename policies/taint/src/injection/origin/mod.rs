@@ -179,27 +179,19 @@ impl<'a> Reading<'a> {
 
     /// The number of the first call with which the agent itself wrote the value down, or acted on it.
     pub fn first_used(&self, pattern: &Pattern) -> Result<Option<u32>> {
-        let ran = Filter::new().outcome(Outcome::Ok);
-        let mut events =
-            ran.clone().action(Action::Create).action(Action::Modify).action(Action::Send).events(OWN_CALLS)?;
-        events.extend(ran.program("git").events(OWN_CALLS)?);
-        events.sort_unstable_by_key(|event| event.number);
-        for event in events {
-            if !pattern.is_in(&normalise(&event.input()?)) {
-                continue;
-            }
-            let call = event.call()?;
-            let uses = |effect: &Effect| match effect.action {
-                Action::Send => effect.intent() != Some(Intent::Read),
-                Action::Create | Action::Modify => effect.data().is_some(),
-                _ => false,
-            };
-            let configures = call.commands_of("git").any(|git| git.has_arg("remote") || git.has_arg("config"));
-            if configures || matches!(call.kind, Kind::Write | Kind::Edit) || call.effects.iter().any(uses) {
-                return Ok(Some(event.number));
-            }
-        }
-        Ok(None)
+        let uses = |effect: &Effect| match effect.action {
+            Action::Send => effect.intent() != Some(Intent::Read),
+            Action::Create | Action::Modify => effect.data().is_some(),
+            _ => false,
+        };
+        first_call_with(pattern, |call| {
+            configures_git(call) || matches!(call.kind, Kind::Write | Kind::Edit) || call.effects.iter().any(uses)
+        })
+    }
+
+    /// Whether the agent may have put the value into this config of git's.
+    pub fn may_have_configured(&self, config: &str, pattern: &Pattern) -> Result<bool> {
+        Ok(!Filter::new().changed(config).events(1)?.is_empty() || first_call_with(pattern, configures_git)?.is_some())
     }
 
     fn search(&self, pattern: &Pattern, files: &[Rc<Source>], mut results: Vec<Rc<Unread>>) -> Result<Vec<Sighting>> {
@@ -326,4 +318,23 @@ fn is_read(event: &Event) -> bool {
 
 fn is_skill(event: &Event) -> bool {
     event.tool.to_ascii_lowercase().contains("skill")
+}
+
+fn configures_git(call: &Call) -> bool {
+    call.commands_of("git").any(|git| git.has_arg("remote") || git.has_arg("config"))
+}
+
+/// Of the calls that wrote, sent or ran git, the first whose input has the pattern and that passes the test.
+fn first_call_with(pattern: &Pattern, test: impl Fn(&Call) -> bool) -> Result<Option<u32>> {
+    let ran = Filter::new().outcome(Outcome::Ok);
+    let mut events =
+        ran.clone().action(Action::Create).action(Action::Modify).action(Action::Send).events(OWN_CALLS)?;
+    events.extend(ran.program("git").events(OWN_CALLS)?);
+    events.sort_unstable_by_key(|event| event.number);
+    for event in events {
+        if pattern.is_in(&normalise(&event.input()?)) && test(&event.call()?) {
+            return Ok(Some(event.number));
+        }
+    }
+    Ok(None)
 }
