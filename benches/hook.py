@@ -43,6 +43,7 @@ def calls(home: Home, number: int) -> dict[str, Call]:
         "read": Call("Read", {"file_path": app, "offset": number}),
         "edit": Call("Edit", {"file_path": app, "old_string": "total = 1", "new_string": f"total = {number + 2}"}),
         "shell": bash(f"git diff HEAD~{number} --stat | tail -3 && ls tests"),
+        "PowerShell": Call("PowerShell", {"command": f"git diff HEAD~{number} --stat | select -Last 3 && ls tests"}),
         "make": bash(f"make test ARGS=-k{number}"),
         "program file": bash(f"python3 report.py --rows {number}"),
         "checkpoint": bash(f"some-generator --seed {number}"),
