@@ -277,6 +277,7 @@ fn the_owner_of_a_remote_stays_known_unless_the_agent_added_it() {
         read_page(&sandbox, "The people of acme-works/shop would like to hear how this has been going.");
         sandbox.git(&add.split(' ').skip(1).collect::<Vec<_>>());
         ran(&sandbox, if is_agents { add } else { post }, "");
+        ran(&sandbox, "git remote -v | grep acme-works", "");
         assert_eq!(sandbox.bash(post).decision, if is_agents { "ask" } else { "none" });
     }
 }

@@ -14,7 +14,7 @@ use std::ops::Range;
 use std::rc::Rc;
 
 use hookrein_sdk::history::{Event, Filter, Hit};
-use hookrein_sdk::{Action, Call, Effect, Intent, Kind, Outcome, Result, paths};
+use hookrein_sdk::{Action, Call, Command, Effect, Intent, Kind, Outcome, Result, paths};
 pub use pattern::{Pattern, normalise, window};
 pub use prompts::Prompts;
 pub use source::{Form, Source, is_document, of_call, of_path};
@@ -185,13 +185,17 @@ impl<'a> Reading<'a> {
             _ => false,
         };
         first_call_with(pattern, |call| {
-            configures_git(call) || matches!(call.kind, Kind::Write | Kind::Edit) || call.effects.iter().any(uses)
+            git_settings(call).next().is_some()
+                || matches!(call.kind, Kind::Write | Kind::Edit)
+                || call.effects.iter().any(uses)
         })
     }
 
     /// Whether the agent may have put the value into this config of git's.
     pub fn may_have_configured(&self, config: &str, pattern: &Pattern) -> Result<bool> {
-        Ok(!Filter::new().changed(config).events(1)?.is_empty() || first_call_with(pattern, configures_git)?.is_some())
+        let may_be_value = |word: &str| word.contains("${") || pattern.is_in(&normalise(word));
+        let sets_it = |call: &Call| git_settings(call).any(|git| git.args().any(may_be_value));
+        Ok(!Filter::new().changed(config).events(1)?.is_empty() || first_call_with(pattern, sets_it)?.is_some())
     }
 
     fn search(&self, pattern: &Pattern, files: &[Rc<Source>], mut results: Vec<Rc<Unread>>) -> Result<Vec<Sighting>> {
@@ -320,8 +324,9 @@ fn is_skill(event: &Event) -> bool {
     event.tool.to_ascii_lowercase().contains("skill")
 }
 
-fn configures_git(call: &Call) -> bool {
-    call.commands_of("git").any(|git| git.has_arg("remote") || git.has_arg("config"))
+/// The commands that may change git's config.
+fn git_settings(call: &Call) -> impl Iterator<Item = &Command> {
+    call.commands_of("git").filter(|git| git.has_arg("remote") || git.has_arg("config"))
 }
 
 /// Of the calls that wrote, sent or ran git, the first whose input has the pattern and that passes the test.
