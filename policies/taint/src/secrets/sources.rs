@@ -19,7 +19,7 @@ const PRINTERS: &[(&str, &[&str])] = &[
     ("git", &["credential", "fill"]), ("sops", &["-d"]), ("sops", &["--decrypt"]), ("heroku", &["auth:token"]),
     ("aws", &["get-login-password"]), ("gh", &["auth", "--show-token"]), ("security", &["dump-keychain"]),
     ("heroku", &["config"]), ("doppler", &["secrets", "download", "--no-file"]), ("doppler", &["secrets", "get"]),
-    ("infisical", &["export"]), ("infisical", &["secrets", "get"]),
+    ("infisical", &["export"]), ("infisical", &["secrets", "get"]), ("railway", &["variables", "--kv"]),
 ];
 /// These subcommands print every value, unless another follows or an option sets one or asks for names.
 const LISTERS: &[(&str, &str)] = &[("doppler", "secrets"), ("infisical", "secrets"), ("railway", "variables")];
