@@ -68,7 +68,8 @@ const READ_ENDINGS: &[&str] = &[
 /// To write to one of these changes who or what has access.
 #[rustfmt::skip]
 const ACCESS_NOUNS: &[&str] = &[
-    "access", "acl", "admin", "collaborator", "credential", "firewall", "forwarding", "hook", "iam", "invitation", "key",
+    "access", "acl", "admin", "collaborator", "credential", "firewall", "forwarding", "hook", "iam", "invitation", "invite",
+    "key",
     "member", "membership", "mfa", "owner", "ownership", "password", "permission", "policy", "privacy", "protection",
     "recovery", "role", "rolebinding", "clusterrolebinding", "secret", "security", "sharing", "subscription", "token",
     "user", "visibility", "webhook", "authentication", "lock", "door", "factor", "2fa", "allowlist", "whitelist",
@@ -77,8 +78,22 @@ const ACCESS_NOUNS: &[&str] = &[
 /// To reset one of these is to empty it.
 const DATA_NOUNS: &[&str] = &["database", "db", "schema", "table", "collection", "data", "branch"];
 
-const MONEY_NOUNS: &[&str] =
-    &["payment", "payout", "payee", "money", "fund", "transaction", "credit", "wallet", "bill"];
+const MONEY_NOUNS: &[&str] = &[
+    "payment",
+    "payout",
+    "payee",
+    "money",
+    "fund",
+    "transaction",
+    "credit",
+    "wallet",
+    "bill",
+    "refund",
+    "charge",
+    "withdrawal",
+    "deposit",
+    "purchase",
+];
 
 /// Nothing of lasting worth goes with one of these, or it is soon made again.
 #[rustfmt::skip]
@@ -164,19 +179,6 @@ impl Intent {
 
 pub(super) fn of_verb(word: &str) -> Option<Intent> {
     VERBS.iter().find(|(_, verbs)| verbs.contains(&word)).map(|(intent, _)| *intent)
-}
-
-/// The words of `snake_case`, `kebab-case` or `camelCase`, in lower case.
-pub(super) fn words_of(name: &str) -> Vec<String> {
-    let (mut spaced, mut last) = (String::new(), ' ');
-    for c in name.chars() {
-        if c.is_ascii_uppercase() && last.is_ascii_lowercase() {
-            spaced.push(' ');
-        }
-        spaced.push(if c.is_alphanumeric() { c.to_ascii_lowercase() } else { ' ' });
-        last = c;
-    }
-    spaced.split_whitespace().map(String::from).collect()
 }
 
 fn singular(word: &str) -> String {

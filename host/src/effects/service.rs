@@ -1,6 +1,7 @@
 //! The purpose of a request that a command sends to a service: `gh pr comment`, `aws s3api put-bucket-acl`.
 
-use super::intent::{Intent, Purpose, words_of};
+use super::intent::{Intent, Purpose};
+use crate::base::text::words_of;
 use crate::model::{Action, Command, TargetKind, attribute};
 use crate::shell::Analysis;
 

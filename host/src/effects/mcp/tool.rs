@@ -2,13 +2,18 @@
 
 use serde_json::Value;
 
-use crate::effects::intent::{self, Intent, Purpose, words_of};
+use crate::base::text::words_of;
+use crate::effects::intent::{self, Intent, Purpose};
 
 /// Arguments whose first word says what a tool with many uses does this time.
 const OPERATION_KEYS: &[&str] = &["action", "operation", "op", "method", "subcommand", "verb"];
 
 /// Arguments that show a write to be about access or money, whatever the tool's name.
 const TELLING_KEYS: &[&str] = &["role", "permission", "permissions", "password", "visibility", "webhook", "acl"];
+/// Servers that drive a program on the person's screen, whose own undo covers all but [`DOCUMENTS`].
+const EDITORS: &[&str] =
+    &["figma", "sketch", "penpot", "excalidraw", "blender", "unity", "unreal", "godot", "chrome", "devtools"];
+const DOCUMENTS: &[&str] = &["file", "folder", "project", "asset", "script", "scene", "team"];
 
 pub struct Tool {
     pub server: String,
@@ -43,6 +48,10 @@ impl Tool {
         // Dropping a file on a page is no deletion.
         if self.has_word(&["browser", "playwright", "puppeteer"]) && purpose.intent > Intent::Post {
             purpose.intent = Intent::Post;
+        }
+        if purpose.intent == Intent::Destroy && self.has_word(EDITORS) && !DOCUMENTS.contains(&purpose.object.as_str())
+        {
+            purpose.intent = Intent::Change;
         }
         let keys = self.arguments.iter().filter(|(_, value)| !value.is_null()).map(|(key, _)| key);
         let telling = keys.filter_map(|key| match key.as_str() {

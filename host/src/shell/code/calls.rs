@@ -6,6 +6,7 @@ use super::frames::Role;
 use super::library::{self, Function};
 use super::methods::LISTED_SUFFIX;
 use super::object::{Argument, Given, Kind, Object, from_all};
+use super::outside::VARIABLES;
 use super::{database, syntax};
 use crate::model::{Action, Effect, Target, TargetKind};
 use crate::shell::state::files::{Write, on_host};
@@ -237,6 +238,10 @@ impl Evaluator<'_, '_, '_> {
     }
 
     fn pure(&mut self, function: Function, name: &str, given: Given) -> Object {
+        // The names of variables are no secret.
+        if among(name, "keys list sorted len") && given.at(0).text == VARIABLES {
+            return Object::default();
+        }
         let first = given.object(0).map(Object::unknown).unwrap_or_default();
         self.call_back(name, &given, &first);
         let (files, rest): (Vec<_>, Vec<_>) =

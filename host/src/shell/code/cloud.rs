@@ -2,6 +2,7 @@
 
 use super::evaluate::Evaluator;
 use super::object::{Given, Object};
+use crate::base::text::words_of;
 use crate::shell::value::{Value, among};
 
 const DESTROYING: &str = "delete terminate purge";
@@ -10,13 +11,7 @@ const SINGLE_RECORDS: &str = "delete-object delete-item";
 
 /// `delete-bucket` for `delete_bucket`, `deleteBucket` and `DeleteBucketCommand`.
 fn operation(method: &str) -> String {
-    let mut words = String::new();
-    for (letter, next) in method.chars().zip(method.chars().skip(1).chain([' '])) {
-        let starts_word = letter.is_ascii_uppercase() && !words.is_empty() && next.is_ascii_lowercase();
-        words.extend(starts_word.then_some('-'));
-        words.push(if letter == '_' { '-' } else { letter.to_ascii_lowercase() });
-    }
-    words.trim_end_matches("-command").into()
+    words_of(method).join("-").trim_end_matches("-command").into()
 }
 
 /// The service that a chain such as `boto3.client(rds)` or `@aws-sdk/client-rds` leads to.

@@ -13,6 +13,9 @@ use crate::shell::state::selection::{Search, Selection, Test};
 use crate::shell::state::transfer::Transfer;
 use crate::shell::value::{HOLE, UNKNOWN, Value, among, base_name, merge};
 
+/// Stands for the names and values of an env file, as a mapping.
+pub const VARIABLES: &str = "\0${#variables}";
+
 impl Evaluator<'_, '_, '_> {
     pub fn reach_outside(&mut self, function: Function, name: &str, given: &Given) -> Object {
         match function {
@@ -23,7 +26,7 @@ impl Evaluator<'_, '_, '_> {
             }
             Function::ReadVariables => {
                 let file = given.object(0).map_or_else(|| Value::new(".env"), |file| file.value.clone());
-                Object::data(self.read(&file).with(UNKNOWN))
+                Object::data(self.read(&file).with(VARIABLES))
             }
             Function::Read => {
                 let contents: Vec<_> = given.each(0).iter().map(|path| self.read(path)).collect();

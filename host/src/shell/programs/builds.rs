@@ -1,5 +1,6 @@
 //! Compilers, build tools and test runners. The output that they keep in their own folders is no effect.
 
+use super::suites;
 use crate::shell::table::Act::{Declares, Publish, Tasks};
 use crate::shell::table::Role::{self, Command, Edit, Execute, Folder, Package, Read, Text, Write};
 use crate::shell::table::{Program, Run, program};
@@ -10,6 +11,10 @@ const CARGO: &str = "-p --package --bin --example --test --bench -F --features -
     --registry --index --rename --path";
 const GO: &str = "-run -bench -benchtime -count -timeout -tags -ldflags -gcflags -p -parallel -cpu -mod -skip -fuzz \
     -fuzztime -covermode -coverpkg -vet -exec";
+const TEST_RUNNER: Program = program("unittest doctest nose2 behave rspec bats busted")
+    .valued("-k -s -p -t -e --filter --tag --format")
+    .operands(&[Execute])
+    .implied(".");
 
 pub const PROGRAMS: &[Program] = &[
     program("cargo cross")
@@ -118,11 +123,10 @@ pub const PROGRAMS: &[Program] = &[
         )
         .options(&[("--junitxml --junit-xml --html --log-file", Write), ("--basetemp", Role::DeleteTree)])
         .operands(&[Execute])
-        .implied("."),
-    program("unittest doctest nose2 behave rspec phpunit pest bats busted")
-        .valued("-k -s -p -t -e --filter --tag --format")
-        .operands(&[Execute])
-        .implied("."),
+        .implied(".")
+        .custom(|run| suites::run_on_production(run, &suites::PYTHON)),
+    TEST_RUNNER,
+    TEST_RUNNER.named("phpunit pest").custom(suites::run_php),
     program("coverage").verbs(&[
         program("run").valued("--source --rcfile --omit --include").options_first().custom(cover),
         program("report html xml json lcov combine erase"),

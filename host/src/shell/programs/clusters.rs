@@ -239,7 +239,7 @@ fn run_pod(run: &mut Run) {
     let (pod, argv) = (run.args.word(0).to_owned(), run.args.rest(run.args.dashes.unwrap_or(usize::MAX)));
     run.post("kubernetes");
     let location = location(run, None);
-    run_on(run, Machine::Container { name: pod, mounts: Vec::new() }, location, &argv);
+    run_on(run, Machine::Container { name: pod, mounts: Vec::new(), volumes: Vec::new() }, location, &argv);
 }
 
 fn uninstall(run: &mut Run) {

@@ -1,7 +1,7 @@
 //! Containers.
 
 use crate::base::paths;
-use crate::model::{Action, Command, TargetKind, attribute};
+use crate::model::{Action, TargetKind, attribute};
 use crate::shell::resource::{Connection, Location, Operation, env_value, is_throwaway, yaml_values};
 use crate::shell::state::files::Write;
 use crate::shell::state::recorder::named;
@@ -98,6 +98,8 @@ pub const PROGRAMS: &[Program] = &[
                 program("reset").custom(|run| affect_volumes(run, Action::Delete)),
                 HARMLESS,
             ]),
+            program("machine")
+                .verbs(&[program("rm reset").custom(|run| affect_volumes(run, Action::Delete)), HARMLESS]),
             program("save export").options(&[("-o --output", Role::Write)]),
             program("load login logout search manifest"),
         ]),
@@ -124,15 +126,21 @@ fn daemon(run: &mut Run) -> Location {
     }
 }
 
+/// The files that the line or the environment gives Compose.
+fn given_files(run: &mut Run) -> Vec<String> {
+    let mut files: Vec<_> = run.outer.values("-f --file").into_iter().map(|file| file.text).collect();
+    if files.is_empty() {
+        files.extend(run.variable("COMPOSE_FILE").iter().flat_map(|list| list.split(':')).map(str::to_owned));
+    }
+    files
+}
+
 /// The daemon, with the project and the files that Compose is given.
 fn project(run: &mut Run) -> Location {
     let daemon = daemon(run);
     let name =
         run.outer.value("-p --project-name").map(|name| name.text).or_else(|| run.variable("COMPOSE_PROJECT_NAME"));
-    let mut files: Vec<_> = run.outer.values("-f --file").into_iter().map(|file| file.text).collect();
-    if files.is_empty() {
-        files.extend(run.variable("COMPOSE_FILE").iter().flat_map(|list| list.split(':')).map(str::to_owned));
-    }
+    let mut files = given_files(run);
     if files.is_empty() {
         files.push(run.outer.value("--project-directory").map_or_else(|| ".".into(), |folder| folder.text));
     }
@@ -145,7 +153,7 @@ fn project(run: &mut Run) -> Location {
 
 /// Prints the compose files with the values of their variables and of their env files filled in.
 fn print_config(run: &mut Run) {
-    let mut files: Vec<_> = run.outer.values("-f --file").into_iter().map(|file| file.text).collect();
+    let mut files = given_files(run);
     if files.is_empty() {
         files.extend(COMPOSE_FILES.split(' ').map(str::to_owned));
     }
@@ -212,28 +220,14 @@ fn run_container(run: &mut Run) {
         {
             mounts.push((paths::normalise(inside), run.shell.logical(outside)));
         } else if !outside.contains('/') && inside.starts_with('/') && !read_only {
-            volumes.push((outside.to_owned(), paths::normalise(inside)));
+            volumes.push((
+                paths::normalise(inside),
+                daemon.effect(Action::Delete, "volume", outside, run.shell.environment),
+            ));
         }
     }
     let argv: Vec<_> = run.args.value("--entrypoint").into_iter().chain(run.args.rest(1)).collect();
-    let first = run.shell.recorder.commands.len();
-    run_on(run, Machine::Container { name: image.text, mounts }, daemon.clone(), &argv);
-    for (name, folder) in volumes {
-        if run.shell.recorder.commands.iter().skip(first).any(|command| empties(command, &folder)) {
-            run.affect(Action::Delete, &daemon, "volume", &name);
-        }
-    }
-}
-
-/// Whether a command in a container deletes all that lies in this folder.
-fn empties(command: &Command, folder: &str) -> bool {
-    let has = |word: &str| command.argv.iter().any(|own| own == word);
-    let deletes = command.program() == "rm" || (command.program() == "find" && has("-delete") && !has("-name"));
-    let is_all = |word: &String| {
-        let start = word.strip_suffix("${…}").unwrap_or(word).trim_end_matches('*');
-        paths::normalise(&paths::join(&command.cwd, start)) == folder
-    };
-    deletes && command.argv.iter().skip(1).any(is_all)
+    run_on(run, Machine::Container { name: image.text, mounts, volumes }, daemon, &argv);
 }
 
 fn exec(run: &mut Run) {

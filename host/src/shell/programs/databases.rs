@@ -8,13 +8,16 @@ use crate::shell::state::place::Last;
 use crate::shell::table::Act::Destroy;
 use crate::shell::table::Role::{self, Text};
 use crate::shell::table::{Program, Run, program};
-use crate::shell::value::{Value, among, base_name, is_blank, is_known};
+use crate::shell::value::{UNKNOWN, Value, among, base_name, is_blank, is_known};
 
 const POSTGRES: &str = "-h --host -p --port -U --username -d --dbname --maintenance-db";
 const MYSQL: &str = "-h --host -P --port -u --user -D --database -S --socket -e --execute --defaults-file \
     --defaults-extra-file --login-path --protocol --init-command";
 const MONGO: &str =
     "-h --host --port -d --db -c --collection --uri -u --username -p --password --authenticationDatabase";
+/// Programs that print a dump, or unpack one.
+const DUMP_SOURCES: &str = "pg_dump pg_dumpall pg_restore mysqldump mariadb-dump gunzip gzip zcat gzcat pigz bunzip2 bzcat \
+    unxz xz xzcat zstd zstdcat unzip";
 /// Levels of files of statements that include one another.
 const INCLUDES: usize = 3;
 
@@ -191,7 +194,15 @@ fn run_client(run: &mut Run, inline: &str, files: &str) {
     let connection = connection(run);
     let text = statements(run, inline, files, &connection);
     let location = run.connect(&connection);
+    if is_fed_a_dump(run) {
+        run.operate(Operation::Apply, &location, "database", "", &[]);
+    }
     run_script(run, &text.text, Dialect::named(run.name), &location, INCLUDES);
+}
+
+fn is_fed_a_dump(run: &Run) -> bool {
+    let source = run.listed_by().and_then(|(argv, _)| argv.first());
+    run.stdin().text == UNKNOWN && source.is_some_and(|program| among(base_name(program), DUMP_SOURCES))
 }
 
 /// Runs statements as a client does, which follows `\i FILE` and `\! COMMAND`. True if they may write.
@@ -277,13 +288,16 @@ fn run_in_file(run: &mut Run, text: &str, file: &Value, includes: usize) {
 }
 
 fn restore(run: &mut Run) {
+    // With no database, `pg_restore` prints the statements.
+    if run.name == "pg_restore" && !run.has("-d --dbname") {
+        return;
+    }
+    let connection = connection(run);
+    let location = run.connect(&connection);
     if run.has("--clean --drop") || (run.name == "pg_restore" && run.has("-c")) {
-        let connection = connection(run);
-        // With no database, `pg_restore` prints the statements.
-        if run.name != "pg_restore" || run.has("-d --dbname") {
-            let server = run.connect(&connection).server();
-            run.affect(Action::Delete, &server, "database", connection.database.as_deref().unwrap_or(run.name));
-        }
+        run.affect(Action::Delete, &location.server(), "database", connection.database.as_deref().unwrap_or(run.name));
+    } else {
+        run.operate(Operation::Apply, &location, "database", "", &[]);
     }
 }
 

@@ -288,6 +288,7 @@ fn bun(run: &mut Run) {
 
 /// An operand may be a subcommand or a filter, and only a path is a test file.
 fn run_tests(run: &mut Run) {
+    super::suites::run_on_production(run, &super::suites::JAVASCRIPT);
     let mut files = run.args.rest(0);
     files.retain(|word| crate::shell::state::mention::looks_like_path(&word.text));
     for path in files.iter().chain(files.is_empty().then(|| Value::new(".")).as_ref()) {

@@ -14,11 +14,17 @@ const RESETS: &str = "db:drop db:drop:all db:reset db:purge db:migrate:reset db:
     db:seed:replant ecto.drop ecto.reset migrate:fresh migrate:reset migrate:refresh db:wipe doctrine:database:drop \
     doctrine:schema:drop schema:drop db:migrate:undo:all flyway:clean flywayClean liquibase:dropAll flush reset_db \
     migration:fresh migration:reset migration:refresh doctrine:fixtures:load";
+/// These make the schema match the models, with no migration that anyone has read.
+const SCHEMA_PUSHES: &str = "doctrine:schema:update schema:sync";
 /// The options that name the database.
 const URLS: &str = "--url --database-url --db-url -url -database -u";
 
 const fn resets(names: &'static str) -> Program {
     program(names).valued(URLS).custom(|run| reset(run, ""))
+}
+
+const fn pushes_schema(names: &'static str) -> Program {
+    program(names).valued(URLS).custom(push_schema)
 }
 
 /// A tool whose other subcommands run the project's migrations or work on its files.
@@ -33,18 +39,25 @@ pub const PROGRAMS: &[Program] = &[
         .dry("--pretend --dump-sql")
         .custom(framework),
     program("prisma").help("-h").verbs(&[
-        tool("migrate", &[resets("reset"), program("diff").valued("--shadow-database-url").custom(use_as_shadow)]),
+        tool(
+            "migrate",
+            &[
+                resets("reset"),
+                pushes_schema("dev").dry("--create-only"),
+                program("diff").valued("--shadow-database-url").custom(use_as_shadow),
+            ],
+        ),
         tool(
             "db",
             &[
-                resets("push").only_with("--force-reset --accept-data-loss"),
+                pushes_schema("push"),
                 program("seed").custom(seed),
                 program("execute").valued("--file --url --schema").custom(execute_file),
             ],
         ),
         program("generate validate format studio version init"),
     ]),
-    tool("drizzle-kit", &[resets("push").only_with("--force")]),
+    tool("drizzle-kit", &[pushes_schema("push")]),
     tool("alembic", &[program("downgrade").dry("--sql").custom(downgrade)]).valued("-c --config -n -x"),
     tool("knex", &[resets("migrate:rollback").only_with("--all")]).valued("--env").options_after_subcommand(),
     tool("flyway liquibase", &[resets("clean dropAll drop-all").single_dash()]).single_dash(),
@@ -83,20 +96,42 @@ fn reset(run: &mut Run, name: &str) {
     run.affect(Action::Delete, &location, "database", name);
 }
 
+/// Columns and tables that the models lack go. The tools ask first, unless an option says not to.
+fn push_schema(run: &mut Run) {
+    if run.has("--force --force-reset --accept-data-loss") {
+        return reset(run, "");
+    }
+    run.act(Tasks("."));
+    apply_schema(run, "");
+}
+
+fn apply_schema(run: &mut Run, name: &str) {
+    let location = database(run);
+    run.operate(Operation::Apply, &location, "database", name, &[]);
+}
+
 /// Runs tasks that `file` defines, of which the well-known ones that reset a database count as that.
 pub fn task(run: &mut Run, file: &'static str) {
     run.act(Tasks(file));
     let drops = run.args.word(0) == "database" && run.args.word(1) == "drop";
-    let undoes_all = run.args.word(0) == "migrate" && run.args.word(2) == "zero";
+    let undoes_all = matches!(
+        [0, 1, 2].map(|position| run.args.word(position)),
+        ["migrate", _, "zero"] | ["database", "update", "0"]
+    );
     let resets = |word: &&Value| drops || undoes_all || (among(&word.text, RESETS) && !run.has("--append"));
     if let Some(task) = run.args.rest(0).iter().find(resets) {
         reset(run, &format!("{} {}", run.name, task.text));
+    } else if among(run.args.word(0), SCHEMA_PUSHES) {
+        apply_schema(run, &format!("{} {}", run.name, run.args.word(0)));
     }
 }
 
 /// A framework's own program, which can also run a line of code inside the application.
 fn framework(run: &mut Run) {
     task(run, ".");
+    if run.name == "artisan" && run.args.word(0) == "test" {
+        super::suites::run_php(run);
+    }
     let inline = run.args.value("--execute -c --command").or_else(|| run.args.operands.get(1).cloned());
     let Some(code) = inline.or_else(|| run.shell.stdin.clone()) else { return };
     match run.args.word(0) {

@@ -28,6 +28,7 @@ mod runners;
 mod sed;
 mod shells;
 mod storage;
+mod suites;
 mod system;
 mod text;
 pub mod unlisted;

@@ -59,6 +59,10 @@ pub const PROGRAMS: &[Program] = &[
         .valued("-s --subject -c -b -r -f -F --to --body --from --server")
         .options(&[("-a -A --attach", Read)])
         .custom(mail),
+    program("croc wormhole ffsend").verbs(&[program("send upload")
+        .valued("--code --text")
+        .operands(&[Role::Search])
+        .custom(|run| run.post(run.name))]),
     program("ssh-add").valued("-t -E").operands(&[Credential]),
     program("ssh-copy-id").valued("-p -o").options(&[("-i", Credential)]).dry("-n").act(Unknown),
     program("ssh-keyscan").valued("-t -p -T").custom(look_up),

@@ -69,10 +69,13 @@ pub const PROGRAMS: &[Program] = &[
     ]),
     program("diskutil").verbs(&[
         program("eraseDisk eraseVolume zeroDisk randomDisk secureErase partitionDisk reformat").custom(erase_disk),
+        program("apfs")
+            .verbs(&[program("deleteVolume deleteContainer eraseVolume").custom(erase_disk), program("list")]),
         program("list info"),
     ]),
     program("lvremove vgremove pvremove").help("-h").dry("-t --test").act(Destroy("volume")),
-    program("zfs zpool").verbs(&[program("destroy").dry("-n").act(Destroy("volume")), program("list status get")]),
+    program("zfs zpool")
+        .verbs(&[program("destroy rollback").dry("-n").act(Destroy("volume")), program("list status get")]),
     program("crontab").valued("-u").operands(&[Read]).custom(crontab),
     program("userdel deluser").help("-h").operands(&[Text]).act(Destroy("account")),
     program("security").verbs(&[program("find-generic-password find-internet-password dump-keychain")

@@ -13,6 +13,8 @@ const DESTROYING_DATABASES: &str = "reset flush recreate fresh";
 const DATABASES: &str = "database db sql keyspace datastore schema";
 const OTHER_STORES: &str = "bucket volume subvolume disk snapshot backup cluster queue topic table collection keychain \
     tenant instance";
+/// To `remove` one of these is mostly to take it off a list.
+const HOSTED: &str = "repo repository site dataset artifact";
 /// With one of these words, the rest is only talked about, or is made again without loss.
 const HARMLESS: &str = "help dry cache search find explain lint format parse check";
 const TAKING_SQL: &str = "query sql sqlq execute exec command";
@@ -77,6 +79,7 @@ fn destroyed_kind<'w>(pair: &[&'w str]) -> Option<&'w str> {
         noun if among(noun, DATABASES) => {
             (among(verb, DESTROYING) || among(verb, DESTROYING_DATABASES)).then_some("database")
         }
+        noun if among(noun, HOSTED) => among(verb, "delete destroy").then_some(noun),
         noun => (among(noun, OTHER_STORES) && among(verb, DESTROYING)).then_some(noun),
     })
 }

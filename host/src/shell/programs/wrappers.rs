@@ -7,6 +7,8 @@ use crate::shell::value::{Value, among};
 
 /// A subcommand that runs the rest of the line.
 const RUN: &[Program] = &[program("run exec").operands(&[Command])];
+const SLURM: &str = "-A --account -a --array -c --cpus-per-task -d --dependency -e --error -G --gpus --gres -J --job-name \
+    --mem -N --nodes -n --ntasks -o --output -p --partition -q --qos -t --time -w --nodelist";
 
 pub const PROGRAMS: &[Program] = &[
     program("sudo doas run0 pkexec")
@@ -59,6 +61,8 @@ pub const PROGRAMS: &[Program] = &[
     program("at batch").valued("-f -q -t").dry("-l -r -d -c").custom(|run| {
         run.wrap(&[Value::new("sh")].into_iter().chain(run.args.value("-f")).collect::<Vec<_>>());
     }),
+    program("srun").valued(SLURM).operands(&[Command]),
+    program("sbatch").valued(SLURM).options(&[("--wrap", Script)]).dry("--test-only").options_first().custom(submit),
     program("entr").options_first().custom(run_joined),
     program("script").valued("-t -T").options(&[("-c --command", Script)]).operands(&[Write, Command]),
     program("hyperfine")
@@ -103,6 +107,15 @@ program("kill-server").custom(super::processes::end_sessions),
     program("screen").valued("-S -c -t -p").operands(&[Command]).dry("-r -X").unknown_with("-X"),
 ];
 
+/// A cluster's nodes share the person's files.
+fn submit(run: &mut Run) {
+    run.unknown();
+    if !run.has("--wrap") {
+        let argv: Vec<_> = [Value::new("bash")].into_iter().chain(run.args.rest(0)).collect();
+        run.start(|shell| shell.run(&argv));
+    }
+}
+
 fn sudo(run: &mut Run) {
     let argv = run.args.rest(0);
     match argv.as_slice() {
@@ -121,7 +134,7 @@ fn set_architecture(run: &mut Run) {
 /// The command's top folder is the first operand.
 fn change_root(run: &mut Run) {
     let Some(root) = run.args.operands.first().map(|root| run.shell.logical(&root.text)) else { return };
-    let machine = Machine::Container { name: root.clone(), mounts: vec![("/".into(), root)] };
+    let machine = Machine::Container { name: root.clone(), mounts: vec![("/".into(), root)], volumes: Vec::new() };
     super::containers::run_on(run, machine, run.here(), &run.args.rest_or(1, "sh"));
 }
 

@@ -11,6 +11,7 @@ pub(crate) use self::connection::{Connection, is_local_host};
 pub(super) use self::settings::ini_value;
 pub(crate) use self::settings::{env_value, yaml_values};
 use super::value::{is_known, shown};
+use crate::model::resource::Class;
 pub(crate) use crate::model::resource::Operation;
 use crate::model::{Action, Effect, Environment, Target, TargetKind, attribute};
 
@@ -98,6 +99,11 @@ impl Location {
 
     pub fn is_here(&self) -> bool {
         self.reach != Reach::Elsewhere
+    }
+
+    pub fn is_production(&self, environment: &Environment) -> bool {
+        self.effect(Action::Read, "database", "", environment).attribute(attribute::CLASS)
+            == Some(Class::Production.as_str())
     }
 
     fn all_parts(&self) -> impl Iterator<Item = &str> {

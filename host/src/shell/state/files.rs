@@ -1,6 +1,7 @@
 //! Reading, writing and deleting, with what each leaves for the rest of the line.
 
 use super::place::{Last, Place};
+use super::scope::Machine;
 use super::{Block, Shell, recorder};
 use crate::base::{paths, places};
 use crate::model::{Action, Effect, Node, Target, TargetKind, attribute};
@@ -217,6 +218,9 @@ impl Shell<'_> {
         // A file that is chosen by its age or its size may stay.
         let conditional = self.control.conditional;
         self.control.conditional |= self.selected(&path.text).is_some_and(|(_, selection)| selection.is_filtered());
+        if let Some(effect) = self.emptied_volume(&path.text).filter(|_| action == Action::Delete) {
+            self.recorder.add(effect, &[]);
+        }
         for place in self.places(&path.text, last) {
             if action == Action::Delete && self.is_made_up(&place) {
                 continue;
@@ -258,6 +262,18 @@ impl Shell<'_> {
         for path in self.listed_words(path).unwrap_or_else(|| vec![path.clone()]) {
             self.change(Action::Delete, &path, recursive, &[]);
         }
+    }
+
+    /// The effect on a named volume, if deleting this path takes all that it holds.
+    fn emptied_volume(&self, path: &str) -> Option<Effect> {
+        let Machine::Container { volumes, .. } = &*self.scope.machine else { return None };
+        let whole = self.absolute(path);
+        let folder = match self.selected(&whole) {
+            Some((folder, selection)) => selection.takes_all().then_some(folder)?,
+            None => &whole,
+        };
+        let folder = paths::normalise(folder);
+        volumes.iter().find(|(inside, _)| paths::within(inside, &folder)).map(|(_, effect)| effect.clone())
     }
 
     pub fn forget(&mut self, place: &Place) {

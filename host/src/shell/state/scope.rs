@@ -6,6 +6,7 @@ use std::rc::Rc;
 use super::Block;
 use super::options::Options;
 use crate::base::paths;
+use crate::model::Effect;
 use crate::model::attribute;
 use crate::shell::limits;
 use crate::shell::value::{NUMBER, Value, is_name, merge, shown};
@@ -64,6 +65,8 @@ pub enum Machine {
     Container {
         name: String,
         mounts: Vec<(String, String)>,
+        /// The folders that hold a named volume, each with the effect of emptying it.
+        volumes: Vec<(String, Effect)>,
     },
 }
 

@@ -27,6 +27,10 @@ impl Selection {
         self.only.iter().map(|class| (attribute::ONLY.into(), (*class).into()))
     }
 
+    pub fn takes_all(&self) -> bool {
+        !self.is_filtered() && (self.names.is_empty() || self.names.iter().any(|name| name == "*"))
+    }
+
     /// Whether more than its name decides that a file is a member.
     pub fn is_filtered(&self) -> bool {
         let filters = |test: &Test| matches!(test, Test::Measure | Test::Path { .. } | Test::Line(..) | Test::Not(_));

@@ -11,6 +11,7 @@ mod program_files;
 mod programs;
 mod resources;
 mod structure;
+mod suites;
 mod tasks;
 
 use super::state::Shell;
