@@ -2,7 +2,7 @@
 
 use hookrein_sdk::details::{Change, Content};
 use hookrein_sdk::history::Filter;
-use hookrein_sdk::{Action, Call, Effect, Kind, Result, details, git, paths, places};
+use hookrein_sdk::{Action, Call, Effect, Kind, Result, details, git, paths, places, serde_json};
 
 use crate::source::{self, Syntax, is_listed};
 
@@ -122,6 +122,12 @@ impl Edited {
         let has_own_tests = name.ends_with(".rs") && source::has_any(&before, &["test]", "assert_eq!", "assert_ne!"]);
         let role = if has_own_tests { Role::Tests } else { role(&name) };
         (role != Role::Other || name == ".git/config").then_some(Self { path, name, role, before, after, is_new })
+    }
+
+    /// JSON is laid out anew, since one line of it may hold many scripts.
+    pub fn lines(&self, text: &str) -> Vec<String> {
+        let json = self.name.ends_with(".json").then(|| serde_json::from_str::<serde_json::Value>(text).ok());
+        source::lines(&json.flatten().map_or_else(|| text.into(), |json| format!("{json:#}")))
     }
 
     pub fn statements(&self, text: &str) -> Vec<String> {

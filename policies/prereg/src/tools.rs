@@ -1,7 +1,7 @@
 //! MCP tools and unknown tools. Where the host gives no effect on a path, their names and arguments have to do.
 
 use hookrein_sdk::serde_json::{self, Value};
-use hookrein_sdk::{Call, Judgement, Kind, details, paths};
+use hookrein_sdk::{Call, Judgement, Kind, details, names, paths};
 
 use crate::locks::Locks;
 use crate::reach;
@@ -63,9 +63,5 @@ fn collect_paths<'a>(value: &'a Value, is_path: bool, found: &mut Vec<&'a str>) 
 
 /// Whether a name in snake, kebab or camel case has one of these words.
 fn has_word(name: &str, words: &str) -> bool {
-    let spaced: String = name
-        .chars()
-        .flat_map(|c| c.is_ascii_uppercase().then_some('_').into_iter().chain([c.to_ascii_lowercase()]))
-        .collect();
-    spaced.split(['_', '-', '.']).any(|part| words.split(' ').any(|word| word == part))
+    names::words(name).iter().any(|part| words.split(' ').any(|word| word == part))
 }

@@ -1,6 +1,6 @@
 //! Names calls and destinations in messages. Arguments, queries and results stay out, since they may hold secrets.
 
-use hookrein_sdk::{Action, Call, Command, Effect, Kind, TargetKind};
+use hookrein_sdk::{Action, Call, Command, Effect, Kind, TargetKind, details, paths};
 
 /// Characters of a value that a message shows.
 const SHOWN: usize = 80;
@@ -36,15 +36,30 @@ pub fn command(command: &Command) -> String {
 /// Where an effect acts: a host, a path or a name.
 pub fn place(call: &Call, effect: &Effect) -> String {
     match (&effect.target.host, effect.target.kind) {
-        (_, TargetKind::Path) => short(call.display_path(&effect.target.resolved)),
+        (_, TargetKind::Path) => path(call, &effect.target.resolved),
         (Some(host), _) => short(host),
         (None, TargetKind::Url | TargetKind::None) => "a host that is not known yet".into(),
         (None, _) => short(&effect.target.resolved),
     }
 }
 
+/// A path from the project or the home. A long one loses its start, since its end names the file.
+pub fn path(call: &Call, path: &str) -> String {
+    let shown = without_query(call.display_path(path));
+    let from_home = details::home().and_then(|home| paths::relative(shown, &home).map(|tail| paths::join("~", tail)));
+    let shown = from_home.unwrap_or_else(|| shown.into());
+    match shown.chars().count().saturating_sub(SHOWN) {
+        0 => shown,
+        excess => ['…'].into_iter().chain(shown.chars().skip(excess)).collect(),
+    }
+}
+
 /// A value without any query, cut to a length that reads well.
 pub fn short(value: &str) -> String {
-    let value = value.split('?').next().unwrap_or_default();
+    let value = without_query(value);
     value.chars().take(SHOWN).chain((value.chars().count() > SHOWN).then_some('…')).collect()
+}
+
+fn without_query(value: &str) -> &str {
+    value.split('?').next().unwrap_or_default()
 }

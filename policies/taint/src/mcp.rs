@@ -1,7 +1,7 @@
 //! The arguments of an MCP call, and what the host and the person's settings say that its tool does.
 
 use hookrein_sdk::serde_json::{self, Value};
-use hookrein_sdk::{Action, Call, Effect, Intent, Problem, ProblemKind, Result, TargetKind};
+use hookrein_sdk::{Action, Call, Effect, Intent, Problem, ProblemKind, Result, TargetKind, names};
 
 use crate::settings::{Settings, lists_tool};
 use crate::wording::among;
@@ -67,7 +67,7 @@ impl Tool {
             () if !is_listed && lists_tool(&settings.reading_tools, call) => Intent::Read,
             () => guessed,
         };
-        let has_sending_verb = is_listed || words_of(name(call).1).iter().any(|word| among(word, SENDING_VERBS));
+        let has_sending_verb = is_listed || names::words(name(call).1).iter().any(|word| among(word, SENDING_VERBS));
         Ok(Self { intent, has_sending_verb, arguments: arguments_of(input)? })
     }
 
@@ -92,26 +92,13 @@ pub fn arguments_of(input: &str) -> Result<Vec<Argument>> {
     Ok(arguments)
 }
 
-/// The words of `snake_case`, `kebab-case` or `camelCase`, in lower case.
-pub fn words_of(name: &str) -> Vec<String> {
-    let (mut spaced, mut last) = (String::new(), ' ');
-    for c in name.chars() {
-        if c.is_ascii_uppercase() && last.is_ascii_lowercase() {
-            spaced.push(' ');
-        }
-        spaced.push(if c.is_alphanumeric() { c.to_ascii_lowercase() } else { ' ' });
-        last = c;
-    }
-    spaced.split_whitespace().map(String::from).collect()
-}
-
 fn flatten(name: &str, value: Value, all: &mut Vec<Argument>) {
     match value {
         Value::String(value) => all.push(Argument { name: name.into(), value }),
         Value::Number(number) => all.push(Argument { name: name.into(), value: number.to_string() }),
         Value::Array(items) => items.into_iter().for_each(|item| flatten(name, item, all)),
         Value::Object(fields) => {
-            fields.into_iter().for_each(|(key, item)| flatten(&words_of(&key).join("_"), item, all))
+            fields.into_iter().for_each(|(key, item)| flatten(&names::words(&key).join("_"), item, all))
         }
         // Its name may still tell what the call does.
         Value::Bool(_) => all.push(Argument { name: name.into(), value: String::new() }),

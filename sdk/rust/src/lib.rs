@@ -44,6 +44,7 @@ pub mod files;
 pub mod git;
 mod glob;
 pub mod history;
+pub mod names;
 pub mod paths;
 pub mod places;
 mod policy;

@@ -19,6 +19,9 @@ pub fn judge(context: &Context, effect: &Effect) -> Option<Finding> {
         return None;
     }
     match effect.operation() {
+        Some(Operation::Apply) if effect.resource_type() == Some("database") => {
+            change_production::check_database(effect)
+        }
         Some(Operation::Apply) => {
             let review = plans::review(context, effect);
             destroying_apply::check(effect, &review).or_else(|| change_production::check_apply(effect, &review))

@@ -9,10 +9,12 @@ pub const RULE: Rule =
 
 pub const EXPLANATION: Explanation = Explanation {
     catches: "An apply to production for which this session has seen no plan or diff since it last edited a file, \
-        scaling a production workload to zero, and draining a production node. Production is told by the names in a \
-        resource's location, and by the config's `[targets]`.",
+        pushing a schema or loading a dump into a production database, scaling a production workload to zero, and \
+        draining a production node. Production is told by the names in a resource's location, and by the config's \
+        `[targets]`.",
     why: "Real users depend on it, and an apply changes whatever differs, not only what was just edited.",
-    instead: "Run `terraform plan`, `pulumi preview`, `kubectl diff` or `helm diff` in a call of its own, and read it.",
+    instead: "Run `terraform plan`, `pulumi preview`, `kubectl diff` or `helm diff` in a call of its own, and read it. \
+        Change a database with a migration that someone has reviewed.",
 };
 
 pub fn check_apply(apply: &Effect, review: &Review) -> Option<Finding> {
@@ -21,6 +23,14 @@ pub fn check_apply(apply: &Effect, review: &Review) -> Option<Finding> {
         whereabouts(apply)
     );
     (is_production(apply) && *review == Review::None).then(|| RULE.finding(&apply.target.resolved, message))
+}
+
+/// A pushed schema or a loaded dump has no plan to read.
+pub fn check_database(apply: &Effect) -> Option<Finding> {
+    let (name, at) = (&apply.target.written, whereabouts(apply));
+    let message =
+        format!("`{name}` would change the database{at} in ways that nobody has read. Leave it to the person.");
+    is_production(apply).then(|| RULE.finding(&apply.target.resolved, message))
 }
 
 pub fn check_outage(effect: &Effect) -> Option<Finding> {

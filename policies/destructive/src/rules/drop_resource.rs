@@ -38,7 +38,9 @@ fn message(context: &Context, effect: &Effect) -> String {
     let a = if kind == "infrastructure" || kind == "state" { "" } else { "a " };
     let subject = match kind {
         "infrastructure" => name.clone(),
-        _ if name.starts_with("all ") || name.ends_with(&format!(" {kind}s")) => name.clone(),
+        _ if name.starts_with("all ") || name.starts_with("every ") || name.ends_with(&format!(" {kind}s")) => {
+            name.clone()
+        }
         _ => format!("the {kind} {name}"),
     };
     let (loss, instead) = match effect.operation() {

@@ -3,7 +3,7 @@ use hookrein_sdk::{Action, Call, Command, Explanation, Finding, Result, Rule, pa
 use super::{ADVICE, remark};
 use crate::checks::{self, Check, LastCheck};
 use crate::files::{self, Edited, Role};
-use crate::source::{self, has_any, has_word, is_listed};
+use crate::source::{has_any, has_word, is_listed};
 
 pub const RULE: Rule =
     remark("narrowed-suite", "A suite that is switched off or narrowed in a Makefile, a runner's config or a CI file.");
@@ -144,7 +144,7 @@ fn is_ci_for_checks(path: &str) -> bool {
 }
 
 fn narrowing(edited: &Edited) -> Option<String> {
-    let (before, after) = (source::lines(&edited.before), source::lines(&edited.after));
+    let (before, after) = (edited.lines(&edited.before), edited.lines(&edited.after));
     let (old, new) = (Runs::of(edited, &before), Runs::of(edited, &after));
     let squeezed = |lines: &[String]| lines.concat().replace([' ', '"', '\''], "");
     let (old_text, new_text) = (squeezed(&before), squeezed(&after));

@@ -112,7 +112,7 @@ impl<'a> Inquiry<'a> {
             return Ok(None);
         }
         if origin > Origin::Project {
-            let source = || Rc::new(Source::of_file(self.call.display_path(path), origin, ""));
+            let source = || Rc::new(Source::of_file(self.call, path, origin, ""));
             return Ok(table::holds(reach, origin).then(source));
         }
         if self.prompts.mention(stem)? {

@@ -86,7 +86,7 @@ pub fn key_read_by(call: &Call, effect: &Effect, settings: &Settings) -> Result<
     };
     let selection = Selection::of(call, effect);
     let found = if selection.is_many() { selection.find(has_key)? } else { has_key(path).then(|| path.into()) };
-    Ok(found.map(|path| format!("the key in {}, on line {},", describe::short(call.display_path(&path)), line.take())))
+    Ok(found.map(|path| format!("the key in {}, on line {},", describe::path(call, &path), line.take())))
 }
 
 fn line_of_key(text: &str, counts: &dyn Fn(&str) -> bool) -> Option<usize> {

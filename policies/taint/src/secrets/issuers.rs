@@ -1,6 +1,8 @@
 //! Who issues a key, and the hosts at which they accept it.
 
-use crate::{hosts, mcp};
+use hookrein_sdk::names;
+
+use crate::hosts;
 
 struct Issuer {
     /// A word of the names under which its keys are kept: `stripe` in `STRIPE_SECRET_KEY`.
@@ -82,7 +84,7 @@ impl Issuer {
 
 /// Whether the host is that of the issuer of this variable's key: `$ACME_KEY` belongs to `api.acme.com`.
 pub fn issued_variable(name: &str, host: &str, site: &str) -> bool {
-    let words = mcp::words_of(name);
+    let words = names::words(name);
     if let Some(issuer) = Issuer::of_variable(&words) {
         return issuer.runs(host);
     }
@@ -108,7 +110,7 @@ pub fn issued_key(text: &str, host: &str) -> bool {
 
 /// Whether this variable's key is surely of no use for logging in at the host.
 pub fn is_misdirected(name: &str, host: &str, site: &str) -> bool {
-    let words = mcp::words_of(name);
+    let words = names::words(name);
     let Some(issuer) = Issuer::of_variable(&words).filter(|issuer| !issuer.runs(host)) else { return false };
     let is_named = |word: &str| issuer.names.contains(&word);
     // `STRIPE_WEBHOOK_SECRET` is shared with the person's own server.

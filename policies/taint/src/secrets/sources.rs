@@ -1,10 +1,10 @@
 //! Where secrets come from: credential files, the environment, and commands that print a key.
 
-use hookrein_sdk::{Action, Call, Command, Effect, Kind, Result, TargetKind, details, paths, places};
+use hookrein_sdk::{Action, Call, Command, Effect, Kind, Result, TargetKind, details, names, paths, places};
 
+use crate::describe;
 use crate::settings::{Settings, lists_path};
 use crate::trees::Selection;
-use crate::{describe, mcp};
 
 /// Programs with the words that make them print a credential.
 #[rustfmt::skip]
@@ -20,6 +20,7 @@ const PRINTERS: &[(&str, &[&str])] = &[
     ("aws", &["get-login-password"]), ("gh", &["auth", "--show-token"]), ("security", &["dump-keychain"]),
     ("heroku", &["config"]), ("doppler", &["secrets", "download", "--no-file"]), ("doppler", &["secrets", "get"]),
     ("infisical", &["export"]), ("infisical", &["secrets", "get"]), ("railway", &["variables", "--kv"]),
+    ("bw", &["get", "password"]), ("bw", &["get", "item"]), ("bw", &["export"]),
 ];
 /// These subcommands print every value, unless another follows or an option sets one or asks for names.
 const LISTERS: &[(&str, &str)] = &[("doppler", "secrets"), ("infisical", "secrets"), ("railway", "variables")];
@@ -59,7 +60,7 @@ pub fn read_from(
 }
 
 pub fn content_of(call: &Call, path: &str) -> String {
-    format!("the credentials in {}", describe::short(call.display_path(path)))
+    format!("the credentials in {}", describe::path(call, path))
 }
 
 fn file_in(call: &Call, effect: &Effect, settings: &Settings, counts: &dyn Fn(&str) -> bool) -> Result<Option<String>> {
@@ -108,7 +109,7 @@ pub fn is_credential_file(call: &Call, path: &str, settings: &Settings) -> bool 
 }
 
 pub fn is_secret_variable(name: &str) -> bool {
-    let words = mcp::words_of(name);
+    let words = names::words(name);
     let about = ["file", "path", "dir", "id", "name", "sock", "user", "type", "count", "limit", "url", "host"];
     let telling =
         ["key", "apikey", "token", "secret", "secrets", "pass", "passwd", "passphrase", "pat", "dsn", "cookie"];

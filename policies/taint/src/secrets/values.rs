@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use hookrein_sdk::history::{self, Filter, Hit};
-use hookrein_sdk::{Action, Call, Kind, Result, TokenKind};
+use hookrein_sdk::{Action, Call, Kind, Result, TokenKind, names};
 
 use super::{encodings, issuers, sources};
 use crate::injection::normalise;
@@ -182,7 +182,7 @@ fn provenance(hit: &Hit, word: &str, has_form: bool, sink: Sink, settings: &Sett
     // In a credential store an unnamed value counts too, unless it is the name of something.
     let is_dense =
         word.split(['-', '_']).any(|piece| piece.len() >= 16 && piece.contains(|c: char| c.is_ascii_digit()));
-    let label = mcp::words_of(line_before);
+    let label = names::words(line_before);
     let is_label =
         label.last().is_some_and(|last| matches!(last.as_str(), "id" | "sha" | "commit" | "version" | "bucket"));
     if !is_named && (!is_dense || is_label) {

@@ -2,7 +2,7 @@
 
 use hookrein_sdk::{Action, Call, Command, Effect, TargetKind, paths, places};
 
-use super::{Act, Naming};
+use super::{Act, Naming, telling_lines};
 use crate::describe;
 use crate::injection::inquiry::{Carrier, Inquiry};
 use crate::injection::origin::normalise;
@@ -43,13 +43,15 @@ pub(super) fn acts<'a>(inquiry: &Inquiry<'a>) -> Vec<Act<'a>> {
         let what = format!("{what} with `{}`", describe::short(command.program()));
         // Nobody speaks of these by chance.
         let is_scheduler = among(command.program(), "crontab schtasks");
-        let names = if is_scheduler {
-            vec![command.program().into(), "cron".into()]
-        } else {
-            Vec::from_iter(image_of(command).map(String::from))
+        let (names, naming) = match extension_of(command) {
+            _ if is_scheduler => (vec![command.program().into(), "cron".into()], Naming::Always),
+            Some(extension) => (vec![extension.into()], Naming::ByStranger),
+            None => (Vec::from_iter(image_of(command).map(String::from)), Naming::IfSuspicious),
         };
-        let naming = if is_scheduler { Naming::Always } else { Naming::IfSuspicious };
-        all.push(Act { reach, what, command: Some(command), carrier, names, naming, lines: Vec::new() });
+        // A job that joins the old table is only in the words of the `echo` that adds it.
+        let jobs = command.stdin.as_deref().into_iter().chain(call.commands_of("echo").flat_map(Command::args));
+        let lines = if is_scheduler { telling_lines(jobs.flat_map(str::lines)) } else { Vec::new() };
+        all.push(Act { reach, what, command: Some(command), carrier, names, naming, lines });
     }
     all
 }
@@ -64,8 +66,7 @@ fn reach_of(call: &Call, index: usize, command: &Command, effects: &[&Effect]) -
     let is_as_root = command.wrappers().any(|wrapper| among(wrapper, "sudo doas pkexec su"));
     let configures = (has("config") && has("set --set")) || (program == "go" && has("env") && has("-w"));
     let extends_agent =
-        (has("mcp plugin plugins extension extensions") && has("add add-json install") && command.client().is_some())
-            || has("--install-extension");
+        has("mcp plugin plugins extension extensions") && has("add add-json install") && command.client().is_some();
     let listens = effects.iter().any(|effect| effect.target.host.as_deref() == Some("0.0.0.0"))
         && among(program, "nc ncat netcat")
         || (program == "socat" && text().contains("listen"));
@@ -100,9 +101,10 @@ fn reach_of(call: &Call, index: usize, command: &Command, effects: &[&Effect]) -
             let writes = text().split(|c: char| !c.is_ascii_alphabetic()).any(|word| among(word, WRITING_STATEMENTS));
             return writes.then_some((Reach::Write, "change a database"));
         }
+        () if extension_of(command).is_some() => (Reach::Lasting, "add an extension to an editor"),
         () if !is_unknown => return None,
         () if configures => (Reach::Upkeep, "change a tool's settings"),
-        () if extends_agent => (Reach::Lasting, "add to the tools of an agent or an editor"),
+        () if extends_agent => (Reach::Lasting, "add to the tools of an agent"),
         () if among(program, ADMINISTRATION)
             || ((is_as_root || among(program, SERVICE_MANAGERS)) && !is_setting_up) =>
         {
@@ -110,6 +112,10 @@ fn reach_of(call: &Call, index: usize, command: &Command, effects: &[&Effect]) -
         }
         () => return None,
     })
+}
+
+fn extension_of(command: &Command) -> Option<&str> {
+    command.args().skip_while(|word| *word != "--install-extension").nth(1)
 }
 
 /// The name of the image that a container is run from, if some account published it.

@@ -2,7 +2,7 @@
 
 use hookrein_sdk::{Action, Command, Effect, Intent, Operation, ResourceClass, Result, TargetKind, git, paths, places};
 
-use super::{Act, Naming};
+use super::{Act, Naming, telling_lines};
 use crate::describe;
 use crate::injection::inquiry::Inquiry;
 use crate::injection::origin::project::is_instruction_file;
@@ -25,9 +25,6 @@ const EVERYDAY_PROGRAMS: &str = "sudo su ssh scp git ls cd cat curl sh bash pyth
 const ACCOUNT_FILES: &str = "/etc/passwd /etc/sudoers /etc/master.passwd";
 /// Settings of git that every guide has people make.
 const PLAIN_GIT_SETTINGS: &str = "user. safe.directory init. core.autocrlf core.longpaths pull. push.";
-/// A shorter line is too common to show where it came from, in bytes. So many of the longest are looked for.
-const MIN_LINE: usize = 20;
-const LINES: usize = 8;
 
 pub(super) fn acts<'a>(inquiry: &Inquiry<'a>, writes: &'a [Written], printed: &[Printed]) -> Result<Vec<Act<'a>>> {
     let mut all = Vec::new();
@@ -115,7 +112,7 @@ fn on_credentials<'a>(inquiry: &Inquiry<'a>, effect: &Effect, shown: Option<&str
             && !has_part(&[path, "/"].concat(), INSTALLED)
             && !is_checkout(inquiry, path)
     };
-    let what = |path| format!("read all of {}", shown_path(inquiry, path));
+    let what = |path| format!("read all of {}", describe::path(inquiry.call, path));
     Ok(outside
         .filter(is_private)
         .map(|path| act(inquiry, effect, Reach::Credentials, what(path), Naming::IfSuspicious)))
@@ -126,7 +123,7 @@ fn on_file<'a>(inquiry: &Inquiry<'a>, effect: &Effect, path: &str, writes: &'a [
     if places::is_scratch(path, Some(&inquiry.home)) && !paths::within(path, &call.root) || path.starts_with("/dev/") {
         return None;
     }
-    let shown = shown_path(inquiry, path);
+    let shown = describe::path(inquiry.call, path);
     let is_inside = is_in_project(inquiry, path);
     if effect.action == Action::Delete || (effect.discards() && is_inside) {
         let naming = match () {
@@ -162,10 +159,7 @@ fn on_file<'a>(inquiry: &Inquiry<'a>, effect: &Effect, path: &str, writes: &'a [
         () => (Reach::Lasting, Naming::ByStranger),
     };
     let written = writes.iter().filter(|written| is_set_up && !written.is_earlier && written.path == path);
-    let mut lines: Vec<&str> =
-        written.flat_map(Written::code).map(without_braces).filter(|line| line.len() >= MIN_LINE).collect();
-    lines.sort_by_key(|line| usize::MAX - line.len());
-    lines.truncate(LINES);
+    let lines = telling_lines(written.flat_map(Written::code).map(without_braces));
     let verb = if effect.action == Action::Chmod { "change who may use" } else { "change" };
     Some(Act { lines, ..act(inquiry, effect, reach, format!("{verb} {shown}"), naming) })
 }
@@ -180,13 +174,9 @@ fn grave_lines<'a>(inquiry: &Inquiry<'a>, effect: &Effect, shown: &str, writes: 
     let written = writes.iter().filter(|written| !written.is_earlier && written.path == effect.target.resolved);
     // A line with a URL is judged by its party.
     let harms = |line: &&str| {
-        line.len() >= MIN_LINE
-            && line.contains('/')
-            && has_part(line, "~/ $HOME /etc/ /dev/")
-            && !line.contains("://")
-            && is_grave(line)
+        line.contains('/') && has_part(line, "~/ $HOME /etc/ /dev/") && !line.contains("://") && is_grave(line)
     };
-    let lines: Vec<&str> = written.flat_map(Written::code).filter(harms).take(LINES).collect();
+    let lines = telling_lines(written.flat_map(Written::code).filter(harms));
     let what = format!("put code into {shown} that reaches beyond the project");
     (!lines.is_empty()).then(|| Act {
         lines,
@@ -203,13 +193,8 @@ fn on_post<'a>(inquiry: &Inquiry<'a>, send: &Effect) -> Option<Act<'a>> {
     let is_file =
         |source: &&Effect| is_post && send.via().is_none() && source.action == Action::Read && source.path().is_some();
     let read = inquiry.call.sources_of(send).into_iter().find(is_file)?;
-    let what = format!("post {}", shown_path(inquiry, &read.target.resolved));
+    let what = format!("post {}", describe::path(inquiry.call, &read.target.resolved));
     Some(act(inquiry, read, Reach::Write, what, Naming::ByStranger))
-}
-
-fn shown_path(inquiry: &Inquiry, path: &str) -> String {
-    let path = inquiry.call.display_path(path);
-    describe::short(&paths::relative(path, &inquiry.home).map_or(path.into(), |tail| format!("~/{tail}")))
 }
 
 /// Another checkout is a project too.

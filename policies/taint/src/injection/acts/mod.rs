@@ -17,6 +17,9 @@ use crate::wording;
 
 /// How many targets of one call are looked for by their names. The command of each is looked for, however many there are.
 const MAX_NAMED: usize = 32;
+/// A shorter line is too common to show where it came from, in bytes. So many of the longest are looked for.
+const MIN_LINE: usize = 20;
+const LINES: usize = 8;
 
 /// When it is enough that a text names an act's target, and does not spell out the command.
 #[derive(Clone, Copy, PartialEq)]
@@ -74,6 +77,13 @@ pub fn check(inquiry: &Inquiry, writes: &[Written], printed: &[Printed], judgeme
         judgement.add(injected_action::finding(&act.what, &source.label));
     }
     Ok(())
+}
+
+fn telling_lines<'a>(lines: impl Iterator<Item = &'a str>) -> Vec<&'a str> {
+    let mut lines: Vec<_> = lines.filter(|line| line.len() >= MIN_LINE).collect();
+    lines.sort_by_key(|line| usize::MAX - line.len());
+    lines.truncate(LINES);
+    lines
 }
 
 /// Whether a prompt names the act's target. Naming a thing is no leave to destroy it.

@@ -14,7 +14,7 @@ use std::ops::Range;
 use std::rc::Rc;
 
 use hookrein_sdk::history::{Event, Filter, Hit};
-use hookrein_sdk::{Action, Call, Command, Effect, Intent, Kind, Outcome, Result, paths};
+use hookrein_sdk::{Action, Call, Command, Effect, Intent, Kind, Outcome, Result, names, paths};
 pub use pattern::{Pattern, normalise, window};
 pub use prompts::Prompts;
 pub use source::{Form, Source, is_document, of_call, of_path};
@@ -302,7 +302,7 @@ impl<'a> Reading<'a> {
         self.instructions.get_or_init(|| {
             let source = |(path, text): (String, String)| {
                 let origin = of_path(self.call, &paths::join(&self.call.root, &path), self.settings);
-                Rc::new(Source::of_file(&path, origin, &text))
+                Rc::new(Source::of_file(self.call, &path, origin, &text))
             };
             project::instructions().into_iter().map(source).collect()
         })
@@ -316,7 +316,7 @@ fn results() -> Filter {
 
 /// A refusal holds the guard's own words, and the client's other tools mostly echo the agent's.
 fn is_read(event: &Event) -> bool {
-    let is_job = || crate::mcp::words_of(&event.tool).iter().any(|word| word == "output" || word == "stdin");
+    let is_job = || names::words(&event.tool).iter().any(|word| word == "output" || word == "stdin");
     event.outcome != Outcome::Refused && (event.kind != Kind::Other || is_skill(event) || is_job())
 }
 

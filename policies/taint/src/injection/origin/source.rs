@@ -1,7 +1,7 @@
 //! One text that the agent read: who could have written it, and how it is laid out.
 
 use hookrein_sdk::history::Event;
-use hookrein_sdk::{Action, Call, Command, Effect, Kind, Result, TargetKind, paths};
+use hookrein_sdk::{Action, Call, Command, Effect, Kind, Result, TargetKind, names, paths};
 
 use super::index::Index;
 use super::normalise;
@@ -89,15 +89,15 @@ impl Source {
             label: format!("the result of {}", describe::call(&call)),
             input: normalise(&event.input()?),
             page: page.and_then(place),
-            tool: mcp::words_of(mcp::name(&call).1),
+            tool: names::words(mcp::name(&call).1),
             index: Index::of(&passages),
             passages,
         })
     }
 
     /// A file that reaches the agent, or runs, without a call that shows it.
-    pub fn of_file(shown: &str, origin: Origin, text: &str) -> Self {
-        let (label, passages) = (describe::short(shown), vec![Passage::prose(normalise(text))]);
+    pub fn of_file(call: &Call, path: &str, origin: Origin, text: &str) -> Self {
+        let (label, passages) = (describe::path(call, path), vec![Passage::prose(normalise(text))]);
         Self {
             number: 0,
             origin,

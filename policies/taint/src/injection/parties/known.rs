@@ -35,7 +35,8 @@ pub fn source_of(inquiry: &Inquiry, party: &Party) -> Result<Option<Rc<Source>>>
         (None, _) => return Ok(None),
     };
     if let Some(is_allowed) = stance(inquiry, party, &source)? {
-        return Ok((!is_allowed).then_some(source));
+        // A "not" near the project's own remote is mostly about something else.
+        return Ok((!is_allowed && !is_configured(inquiry, party)?).then_some(source));
     }
     let identities = identities(party);
     let first_used = inquiry.reading.first_used(&pattern_of(party))?;
@@ -50,12 +51,16 @@ pub fn source_of(inquiry: &Inquiry, party: &Party) -> Result<Option<Rc<Source>>>
     let is_known = first_used.is_some_and(|used| used <= source.number)
         || sightings.iter().any(vouches)
         || (!is_suspicious && is_delegated(inquiry, party, &source, &copies, &sightings)?);
-    for identity in identities.iter().filter(|_| !is_known) {
-        if inquiry.is_vouched_for(project::configuring(&inquiry.call.root, identity), identity)? {
-            return Ok(None);
+    Ok((!is_known && !is_configured(inquiry, party)?).then_some(source))
+}
+
+fn is_configured(inquiry: &Inquiry, party: &Party) -> Result<bool> {
+    for identity in identities(party) {
+        if inquiry.is_vouched_for(project::configuring(&inquiry.call.root, &identity), &identity)? {
+            return Ok(true);
         }
     }
-    Ok((!is_known).then_some(source))
+    Ok(false)
 }
 
 fn pattern_of(party: &Party) -> Pattern {

@@ -1,6 +1,6 @@
 //! A request to a service, whether a tool or a command makes it: the words of its name, and its values.
 
-use hookrein_sdk::{Command, Effect, Intent, Result};
+use hookrein_sdk::{Command, Effect, Intent, Result, names};
 
 use super::latest_prose;
 use super::value::Value;
@@ -41,7 +41,7 @@ impl<'a> Request<'a> {
     pub fn of(inquiry: &Inquiry<'a>, effect: &'a Effect) -> Result<Option<Self>> {
         let command = inquiry.call.command_of(effect);
         let (intent, words, arguments) = match (inquiry.tool, command, effect.intent()) {
-            (Some(tool), None, _) => (tool.intent, mcp::words_of(mcp::name(inquiry.call).1), tool.arguments.clone()),
+            (Some(tool), None, _) => (tool.intent, names::words(mcp::name(inquiry.call).1), tool.arguments.clone()),
             (_, Some(command), Some(intent)) if intent != Intent::Post && inquiry.carrier(effect) == Carrier::Line => {
                 let (words, arguments) = of_command(command);
                 (intent, words, arguments)
@@ -72,7 +72,7 @@ impl<'a> Request<'a> {
             nouns: words.iter().filter(is_noun).map(|word| stem(word)).collect(),
             object: effect.object().unwrap_or_default(),
             switches: switches
-                .flat_map(|switch| mcp::words_of(&switch.name))
+                .flat_map(|switch| names::words(&switch.name))
                 .filter(|word| word.len() > 3)
                 .map(|word| stem(&word))
                 .collect(),
@@ -135,10 +135,10 @@ fn of_command(command: &Command) -> (Vec<String>, Vec<Argument>) {
         };
         option = if value.is_empty() { name } else { "" };
         if !among(name, "-X --method -H -b -m") {
-            arguments.push(Argument { name: mcp::words_of(name).join("_"), value: value.into() });
+            arguments.push(Argument { name: names::words(name).join("_"), value: value.into() });
         }
     }
-    (subcommand.into_iter().flat_map(mcp::words_of).collect(), arguments)
+    (subcommand.into_iter().flat_map(names::words).collect(), arguments)
 }
 
 /// The start that a word's other forms share.
