@@ -207,7 +207,8 @@ fn protect_is_not_loaded_for_a_write_that_is_far_from_the_guard() {
         sandbox.bash(line);
         sandbox.log().last().unwrap()["timings"].to_string().contains("protect")
     };
-    assert!(!is_asked("echo 1 > notes.txt"));
+    // Not a path in the sandbox, which lies in the checkout, and so often in a folder named `hookrein`.
+    assert!(!is_asked("echo 1 > /srv/site/notes.txt"));
     for line in ["echo 1 > .claude/settings.json", "echo 1 > $X/a", "echo HOOKREIN_LOG= > a", "tar xf a.tar -C ~"] {
         assert!(is_asked(line), "{line}");
     }

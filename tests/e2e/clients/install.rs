@@ -77,7 +77,7 @@ fn installing_twice_and_uninstalling_leaves_every_byte() {
         assert_eq!(install(&["install"]).matches("already registered").count(), 3);
         assert_eq!(paths.each_ref().map(|path| sandbox.read(path)), installed);
         assert_eq!(installed[1].matches("hook --client codex").count(), 3, "{}", installed[1]);
-        assert!(!installed[1].contains("older"));
+        assert!(!installed[1].contains("an older line"));
         sandbox.ok(&["uninstall"]);
         assert_eq!(paths.map(|path| sandbox.read(&path)), [original; 3]);
     }
