@@ -24,6 +24,7 @@ mod value;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use self::state::options::Options;
+use self::state::scope::ARGUMENTS;
 use self::state::{Completion, Shell};
 #[doc(hidden)]
 pub use self::table::{OptionUse, option_use};
@@ -87,6 +88,10 @@ fn analyse_in(mut shell: Shell, script: &str, dialect: Dialect) -> Analysis {
 
 fn walk(shell: &mut Shell, script: &str, dialect: Dialect) -> Completion {
     let within_limit = script.get(..script.floor_char_boundary(limits::LINE_BYTES)).unwrap_or_default();
+    if dialect == Dialect::Posix {
+        // A client gives its shell no arguments, so `$1` is empty.
+        shell.scope.set_items(ARGUMENTS, [].into());
+    }
     let completion = shell.process(|shell| shell.script(dialect, &within_limit.replace(HOLE, "")));
     if within_limit.len() < script.len() {
         shell.recorder.exceed("it is too long");

@@ -8,6 +8,7 @@ mod moves;
 mod overwrite;
 mod prompt;
 mod refs;
+mod remote_files;
 mod remote_folders;
 mod requested;
 mod resources;
@@ -116,15 +117,16 @@ fn judge(context: &Context, effect: &Effect) -> Result<Option<Finding>> {
         (A::Create | A::Modify, T::Path | T::RemotePath) if write_device::is_device(&effect.target.resolved) => {
             Some(write_device::finding(effect))
         }
-        (A::Delete, T::Path) if effect.target.resolved.is_empty() => {
+        (A::Delete, T::Path | T::RemotePath) if effect.target.resolved.is_empty() => {
             empty_variable::check(context, effect).or_else(|| unknown_tree::check(effect))
         }
         (A::Delete, T::Path) => loss::judge(context, effect)?,
         (A::Move, T::Path) if effect.to().is_some_and(zones::is_null_device) => loss::judge(context, effect)?,
-        (A::Move | A::Link, T::Path) => delete_home::check_displaced(context, effect),
+        (A::Move | A::Link, T::Path) | (A::Move, T::RemotePath) => delete_home::check_displaced(context, effect),
         (A::Modify, T::Path) => overwrite::judge(context, effect)?,
-        (A::Delete, T::RemotePath) => delete_outside::check_remote(context, effect),
-        (A::Chmod, T::Path) => mass_permissions::check(context, effect),
+        (A::Delete, T::RemotePath) => remote_files::judge_deletion(context, effect),
+        (A::Modify, T::RemotePath) => remote_files::judge_write(context, effect),
+        (A::Chmod, T::Path | T::RemotePath) => mass_permissions::check(context, effect),
         (A::Delete | A::Modify, T::Ref) => refs::judge(context, effect),
         (A::Delete | A::Modify, T::Resource) => resources::judge(context, effect),
         _ => None,

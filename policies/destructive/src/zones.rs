@@ -1,7 +1,7 @@
 //! What a path is to the person, from its name alone.
 
 use hookrein_sdk::paths::{self, within};
-use hookrein_sdk::{Call, details, places};
+use hookrein_sdk::{Call, Effect, TargetKind, details, places};
 
 use crate::listed;
 use crate::settings::Settings;
@@ -121,6 +121,15 @@ impl<'a> Zones<'a> {
     /// For a path that git ignores: it lies in a folder that a build or a package manager fills.
     pub fn is_in_ignored_output(&self, path: &str) -> bool {
         self.below_project_or_home(path).split('/').any(|name| listed(IGNORED_OUTPUT, name))
+    }
+
+    /// Words for the effect's target, if that is the home or a system folder. Of another machine only the latter count.
+    pub fn home_or_system_of(&self, effect: &Effect) -> Option<String> {
+        let path = &effect.target.resolved;
+        match effect.target.host.as_ref().filter(|_| effect.target.kind == TargetKind::RemotePath) {
+            Some(host) => is_system_folder(path).then(|| format!("the system folder {path} on {host}")),
+            None => self.is_home_or_system(path).then(|| self.describe(path)),
+        }
     }
 
     /// Words for a folder of the zone [`Zone::HomeOrSystem`].

@@ -179,6 +179,13 @@ pub fn is_data(path: &str, is_folder: bool) -> bool {
         && !words(&path).any(is_throwaway)
 }
 
+/// Whether a file is [data](is_data) with a database's ending, such as `.sqlite3`.
+pub fn is_database(path: &str) -> bool {
+    let ending = paths::name(path).rsplit_once('.').map(|(_, ending)| ending);
+    DATABASES.split(' ').any(|known| ending.is_some_and(|ending| known.eq_ignore_ascii_case(ending)))
+        && is_data(path, false)
+}
+
 fn words(text: &str) -> impl Iterator<Item = &str> {
     text.split(|c: char| !c.is_ascii_alphabetic()).filter(|word| !word.is_empty())
 }

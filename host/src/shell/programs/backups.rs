@@ -22,7 +22,7 @@ pub const PROGRAMS: &[Program] = &[
         removes_backups("snapshot-delete"),
     ]),
     program("vboxmanage").verbs(&[program("unregistervm").only_with("--delete --delete-all").act(Destroy("volume"))]),
-    program("colima limactl multipass orb orbctl ddev lando")
+    program("colima limactl multipass orb orbctl incus lxc ddev lando")
         .verbs(&[program("delete destroy purge").help("-h").act(Destroy("volume"))]),
     program("qm pct").verbs(&[program("destroy").act(Destroy("volume")), removes_backups("delsnapshot")]),
 ];

@@ -1,9 +1,12 @@
 //! The clients of cloud providers and hosted services, whose subcommands say in plain words what they do.
 
+use super::containers::run_on;
+use super::inner_command::{self, RUNNING_ELSEWHERE};
 use super::storage::STORAGE;
 use crate::model::Action;
 use crate::shell::resource::{Connection, Location, ini_value, is_local_host, yaml_values};
 use crate::shell::sql::Dialect;
+use crate::shell::state::scope::Machine;
 use crate::shell::table::Role::{Password, Read};
 use crate::shell::table::{Program, Run, program};
 use crate::shell::value::{Value, among};
@@ -224,6 +227,13 @@ pub fn by_verb(run: &mut Run) {
     {
         return run.select("az subscription", &subscription.text);
     }
+    if all.first() == Some(&"run") && among(run.name, "heroku railway") {
+        return run_with_application(run);
+    }
+    if all.iter().any(|word| among(word, RUNNING_ELSEWHERE)) {
+        let location = location(run);
+        inner_command::walk(run, &location);
+    }
     read_files(run);
     if verbs.contains(&Verb::Destroys) {
         let location = location(run);
@@ -233,6 +243,22 @@ pub fn by_verb(run: &mut Run) {
     } else {
         run.post(run.name);
     }
+}
+
+/// Runs a command with an application's variables, and so against its database. Heroku does that in a new container.
+fn run_with_application(run: &mut Run) {
+    let mut words = run.words.iter().skip_while(|word| word.text != "run").skip(1).cloned().peekable();
+    while let Some(option) = words.next_if(|word| word.text.starts_with('-')) {
+        words.next_if(|_| among(&option.text, "-a --app -r --remote -e --env --environment -s --service --size"));
+    }
+    let argv: Vec<_> = words.collect();
+    if run.name == "railway" {
+        return run.wrap(&argv);
+    }
+    let (location, script) = (location(run), Value::join(&argv, " "));
+    let container = Machine::Container { name: run.name.into(), mounts: Vec::new(), volumes: Vec::new() };
+    run_on(run, container, location, &[Value::new("sh"), Value::new("-c"), script]);
+    run.post(run.name);
 }
 
 fn read_files(run: &mut Run) {

@@ -1,5 +1,7 @@
 //! Containers.
 
+use super::remote::put_file;
+use super::services::stop_service;
 use crate::base::paths;
 use crate::model::{Action, TargetKind, attribute};
 use crate::shell::resource::{Connection, Location, Operation, env_value, is_throwaway, yaml_values};
@@ -40,10 +42,10 @@ const COMPOSE: Program = program("compose")
     .help("-h")
     .dry("--dry-run")
     .verbs(&[
-        program("down").valued("-t --timeout --rmi").only_with("-v --volumes").custom(remove_volumes),
+        program("down stop kill").valued("-t --timeout --rmi -s --signal").custom(stop_project),
         program("up build").act(Tasks(".")),
         EXEC.named("exec run"),
-        program("pull stop kill rm create"),
+        program("pull rm create"),
         program("config convert")
             .valued("--format --hash")
             .options(&[("-o --output", Role::Write)])
@@ -269,9 +271,11 @@ fn remove_containers(run: &mut Run) {
 }
 
 fn stop_containers(run: &mut Run) {
+    let daemon = daemon(run);
     if takes_all(run) {
-        let daemon = daemon(run);
         run.operate(Operation::Kill, &daemon, "container", "all containers", &[]);
+    } else {
+        run.args.rest(0).iter().for_each(|name| stop_service(run, &daemon, &name.text));
     }
 }
 
@@ -290,9 +294,13 @@ fn affect_volumes(run: &mut Run, action: Action) {
     names.iter().for_each(|name| run.affect(action, &daemon, "volume", &name.text));
 }
 
-fn remove_volumes(run: &mut Run) {
+fn stop_project(run: &mut Run) {
     let project = project(run);
-    run.affect(Action::Delete, &project, "volume", "compose volumes");
+    if run.args.is_on("-v --volumes") {
+        run.affect(Action::Delete, &project, "volume", "compose volumes");
+    } else {
+        stop_service(run, &project, &Value::join(&run.args.rest_or(0, "every service"), " ").text);
+    }
 }
 
 fn push(run: &mut Run) {
@@ -309,8 +317,9 @@ pub fn copy(run: &mut Run) {
     let [source, destination] = operands.as_slice() else {
         return;
     };
-    if destination.text.contains(':') {
-        run.read(source, true);
+    if let Some(inside) = destination.text.split_once(':') {
+        let content = run.read(source, true);
+        put_file(run, source, &content, inside);
         if among(run.name, "kubectl oc k") {
             run.post("kubernetes");
         }

@@ -4,6 +4,7 @@ use super::endpoints;
 use crate::model::{Action, TargetKind, attribute};
 use crate::shell::resource::Location;
 use crate::shell::state::recorder::named;
+use crate::shell::table::Act::Destroy;
 use crate::shell::table::Role::{self, Read};
 use crate::shell::table::{Program, Run, program};
 use crate::shell::value::{Value, among};
@@ -36,7 +37,13 @@ const VERBS: &[Program] =
             ASK,
             TELL,
         ]),
-        program("pr mr run workflow label project cache variable secret ruleset ci")
+        // A secret's value cannot be read back before it goes.
+        program("secret").valued("-R --repo").verbs(&[
+            program("delete remove").valued("-R --repo -e --env -o --org -a --app").act(Destroy("secret")),
+            ASK,
+            TELL,
+        ]),
+        program("pr mr run workflow label project cache variable ruleset ci")
             .valued("-R --repo")
             .verbs(&[ASK, TELL, DOWNLOAD, program("checkout co").custom(update_branch)]),
         program("repo").verbs(&[

@@ -17,15 +17,18 @@ mod formatters;
 mod git;
 mod http;
 mod infrastructure;
+mod inner_command;
 mod interpreters;
 mod javascript;
 mod listing;
 mod migrations;
 mod packages;
+mod phones;
 mod processes;
 mod remote;
 mod runners;
 mod sed;
+mod services;
 mod shells;
 mod storage;
 mod suites;
@@ -68,9 +71,11 @@ pub static FAMILIES: &[&[Program]] = &[
     listing::PROGRAMS,
     migrations::PROGRAMS,
     packages::PROGRAMS,
+    phones::PROGRAMS,
     processes::PROGRAMS,
     remote::PROGRAMS,
     runners::PROGRAMS,
+    services::PROGRAMS,
     shells::PROGRAMS,
     storage::PROGRAMS,
     system::PROGRAMS,

@@ -15,6 +15,17 @@ pub const PROGRAMS: &[Program] = &[
         .valued("-u --euid --user -U --uid -g --pgroup -G --group -P --parent -s --session --signal -t --terminal -F --pidfile")
         .help("--help")
         .custom(kill_by_name),
+    program("fuser").valued("-n --namespace").unknown_with("-k --kill").custom(|run| {
+        if run.has("-k --kill") && run.has("-m -c --mount") {
+            end_all(run, &format!("all processes that use the disk of {}", run.args.word(0)));
+        }
+    }),
+    program("scancel").valued("-u --user -n --name -t --state -p --partition -s --signal").help("--help").custom(|run| {
+        run.unknown();
+        if run.has("-u --user --me") && !run.has("-n --name -t --state") && run.args.operands.is_empty() {
+            end_all(run, "all cluster jobs");
+        }
+    }),
     program("taskkill").custom(kill_image),
     program("reboot shutdown halt poweroff").help("--help").dry("-c -k -w --wtmp-only --show").custom(shut_down),
     program("init telinit").custom(|run| if among(run.args.word(0), "0 1 6") { shut_down(run) } else { run.unknown() }),
@@ -32,7 +43,7 @@ fn is_broad(pattern: &str) -> bool {
 }
 
 /// The processes of a container are all the project's own.
-fn end_all(run: &mut Run, name: &str) {
+pub fn end_all(run: &mut Run, name: &str) {
     if run.shell.scope.machine.host().is_none() || run.shell.control.wrappers.iter().any(|wrapper| wrapper == "ssh") {
         run.operate(Operation::Kill, &run.here(), "process", name, &[]);
     }

@@ -10,7 +10,7 @@ use crate::shell::state::transfer::Transfer;
 use crate::shell::table::Act::Unknown;
 use crate::shell::table::Role::{self, Credential, Read};
 use crate::shell::table::{Program, Run, program};
-use crate::shell::value::{Value, is_blank};
+use crate::shell::value::{Value, base_name, is_blank};
 
 pub const PROGRAMS: &[Program] = &[
     program("ssh autossh mosh")
@@ -20,7 +20,6 @@ pub const PROGRAMS: &[Program] = &[
         .options_first()
         .dry("-G -V")
         .custom(ssh),
-    program("adb").valued("-s -t -H -P").verbs(&[program("shell exec-out").options_first().custom(on_device)]),
     program("ansible")
         .valued("-m --module-name -a --args -i --inventory -u --user -l --limit -e --extra-vars -f --forks")
         .dry("-C --check --list-hosts")
@@ -125,16 +124,6 @@ fn ssh(run: &mut Run) {
     run_remotely(run, host, location, &script);
 }
 
-/// An emulator holds nothing to lose.
-fn on_device(run: &mut Run) {
-    let device = run.outer.value("-s").map_or_else(|| "device".into(), |serial| serial.text);
-    if run.args.operands.is_empty() || device.starts_with("emulator-") {
-        return run.unknown();
-    }
-    let location = Location::elsewhere().within(&device);
-    run_remotely(run, device, location, &Value::join(&run.args.operands, " "));
-}
-
 /// Its `file` module deletes as `rm` does, and its `command`, `shell` and `raw` modules take a line.
 fn ansible(run: &mut Run) {
     let (hosts, arguments) = (run.args.word(0).to_owned(), run.args.value("-a --args").unwrap_or_default());
@@ -149,7 +138,7 @@ fn ansible(run: &mut Run) {
     run_remotely(run, hosts.clone(), Location::elsewhere().within(&hosts), &script);
 }
 
-fn run_remotely(run: &mut Run, host: String, location: Location, script: &Value) {
+pub fn run_remotely(run: &mut Run, host: String, location: Location, script: &Value) {
     let outer = run.shell.choices.machine.replace(location);
     let completion = run.start(|shell| {
         shell.move_to(Machine::Remote(host), "~");
@@ -174,6 +163,7 @@ fn copy(run: &mut Run, recursive: bool) {
         return;
     };
     let mirrors = run.args.options.iter().any(|flag| flag.name == "--del" || flag.name.starts_with("--delete"));
+    let keeps_existing = run.name == "rsync" && run.has("--ignore-existing -b --backup");
     let excluded = run.args.values("--exclude");
     let first = run.shell.recorder.effects.len();
     for source in &sources {
@@ -197,7 +187,12 @@ fn copy(run: &mut Run, recursive: bool) {
                 }
             }
             None if local => run.shell.transfer(source, &to, Transfer::Copy { recursive }),
-            None => _ = run.read(source, recursive),
+            None => {
+                let content = run.read(source, recursive);
+                if let Some((host, path)) = split_remote(&destination.text).filter(|_| !keeps_existing) {
+                    put_file(run, source, &content, (host, path));
+                }
+            }
         }
         if run.has("--remove-source-files") && split_remote(&source.text).is_none() {
             run.shell.change(Action::Move, source, recursive, &[(attribute::TO, &destination.text)]);
@@ -216,6 +211,17 @@ fn copy(run: &mut Run, recursive: bool) {
                 run.add(place.effect(Action::Delete, true).with(attribute::MIRROR, "true"));
             }
         }
+    }
+}
+
+/// Writes a file of this machine to a path on another. The path is taken for a folder unless its name has a dot, or is
+/// the file's own.
+pub fn put_file(run: &mut Run, source: &Value, content: &Value, (host, path): (&str, &str)) {
+    if run.shell.place(&source.text, Last::Followed).is_some_and(|place| place.node == Node::File) {
+        let name = base_name(path);
+        let is_file = !path.ends_with(['/', '.']) && (name.contains('.') || name == base_name(&source.text));
+        let path = if is_file { Value::new(path) } else { run.shell.destination_in(source, &Value::new(path)) };
+        run.shell.write_at(&place::remote(host, &format!("{host}:{}", path.text), &path.text), content, Write::Replace);
     }
 }
 

@@ -14,7 +14,6 @@ pub const PROGRAMS: &[Program] = &[
     program("uname lscpu lsblk lsusb lspci lsmod blkid findmnt locale sw_vers lsb_release netstat getent"),
     program("tldr apropos whatis whereis where cygpath wslpath renice tasklist say notify-send"),
     // These only report, unless they are told to set something.
-    program("fuser").unknown_with("-k --kill"),
     program("date").unknown_with("-s --set"),
     program("dmesg").unknown_with("-c -C --clear --read-clear"),
     program("journalctl").unknown_with("--vacuum-size --vacuum-time --vacuum-files --rotate"),
@@ -26,17 +25,7 @@ pub const PROGRAMS: &[Program] = &[
     program("sysctl")
         .custom(|run| unknown_if(run, run.has("-w -p --write --load --system") || run.args.word(0).contains('='))),
     program("ifconfig route arp").custom(|run| unknown_if(run, run.args.operands.len() > 1 || run.has("-d -s"))),
-    program("ip").single_dash().valued("-n -netns -f -family").options_first().unknown_with("-b -batch").custom(ip),
     program("which").custom(locate),
-    program("systemctl launchctl")
-        .valued("-H --host -M --machine -t --type -p --property")
-        .help("-h")
-        .dry("--dry-run")
-        .verbs(&[
-            program("status show cat list-units list-unit-files list-timers list is-active is-enabled is-failed print"),
-            program("reboot poweroff halt kexec soft-reboot").custom(super::processes::shut_down),
-        ]),
-    program("service").custom(|run| unknown_if(run, run.args.operands.len() > 1 && run.args.word(1) != "status")),
     program("hookrein"),
     program("mkfs newfs mke2fs mkswap mkdosfs mkntfs blkdiscard")
         .help("--help")
@@ -78,8 +67,14 @@ pub const PROGRAMS: &[Program] = &[
         .verbs(&[program("destroy rollback").dry("-n").act(Destroy("volume")), program("list status get")]),
     program("crontab").valued("-u").operands(&[Read]).custom(crontab),
     program("userdel deluser").help("-h").operands(&[Text]).act(Destroy("account")),
-    program("security").verbs(&[program("find-generic-password find-internet-password dump-keychain")
-        .custom(|run| run.read_environment("KEYCHAIN_PASSWORD"))]),
+    program("security").verbs(&[
+        program("find-generic-password find-internet-password dump-keychain")
+            .custom(|run| run.read_environment("KEYCHAIN_PASSWORD")),
+        program("delete-generic-password delete-internet-password").valued("-a -s -l").custom(|run| {
+            let name = run.args.value("-s -l").unwrap_or_default();
+            run.affect(Action::Delete, &run.here(), "password", &name.text)
+        }),
+    ]),
     program("convert magick").custom(convert),
     program("ffprobe identify pdfinfo").operands(&[Text]),
     program("exiftool").custom(|run| unknown_if(run, run.words.iter().any(|word| word.text.contains(['=', '<'])))),
@@ -104,13 +99,6 @@ fn list_processes(run: &mut Run) {
 fn unknown_if(run: &mut Run, changes: bool) {
     if changes {
         run.unknown();
-    }
-}
-
-fn ip(run: &mut Run) {
-    match (run.args.word(0), run.args.word(1)) {
-        ("netns" | "net" | "vrf", "exec") => run.wrap(&run.args.rest(if run.has("-all") { 2 } else { 3 })),
-        (_, verb) => unknown_if(run, !verb.is_empty() && !among(verb, "show s sh list ls l get help")),
     }
 }
 

@@ -26,14 +26,16 @@ const LEADING: usize = 8;
 
 pub fn run(run: &mut Run) {
     run.unknown();
-    let names = || run.words.iter().take(LEADING).filter(|word| is_name(&word.text));
-    let parts: Vec<_> = names().flat_map(|word| parts_of(&word.text)).collect();
-    if parts.iter().any(|part| among(part, HARMLESS))
-        || run.words.iter().any(|word| among(&word.text, "--help --dry-run"))
-    {
+    if run.words.iter().any(|word| among(&word.text, "--help --dry-run")) {
         return;
     }
     let location = location(run);
+    super::inner_command::walk(run, &location);
+    let names = run.words.iter().take(LEADING).filter(|word| is_name(&word.text));
+    let parts: Vec<_> = names.flat_map(|word| parts_of(&word.text)).collect();
+    if parts.iter().any(|part| among(part, HARMLESS)) {
+        return;
+    }
     let replaces_all = parts.contains(&"import") && parts.iter().any(|part| among(part, "replace drop truncate"));
     if let Some(kind) = parts.windows(2).find_map(destroyed_kind).or(replaces_all.then_some("database")) {
         let operands =
@@ -79,7 +81,7 @@ fn destroyed_kind<'w>(pair: &[&'w str]) -> Option<&'w str> {
         noun if among(noun, DATABASES) => {
             (among(verb, DESTROYING) || among(verb, DESTROYING_DATABASES)).then_some("database")
         }
-        noun if among(noun, HOSTED) => among(verb, "delete destroy").then_some(noun),
+        noun if among(noun, HOSTED) => among(verb, "delete destroy drop").then_some(noun),
         noun => (among(noun, OTHER_STORES) && among(verb, DESTROYING)).then_some(noun),
     })
 }

@@ -27,7 +27,7 @@ pub fn judge(context: &Context, effect: &Effect) -> Option<Finding> {
             destroying_apply::check(effect, &review).or_else(|| change_production::check_apply(effect, &review))
         }
         Some(Operation::Replace | Operation::PushState) => Some(destroying_apply::forced(effect)),
-        Some(Operation::ScaleToZero | Operation::Drain) => change_production::check_outage(effect),
+        Some(Operation::ScaleToZero | Operation::Drain) => change_production::check_outage(context.call, effect),
         Some(Operation::SetVisibility) => Some(repository_visibility::finding(effect)),
         Some(Operation::ShutDown) => Some(shut_down::finding(effect)),
         Some(Operation::Kill) => Some(kill_by_name::finding(effect)),

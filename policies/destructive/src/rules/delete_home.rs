@@ -1,5 +1,6 @@
 use hookrein_sdk::{Action, Effect, Explanation, Finding, Level, Rule, details};
 
+use super::with_host;
 use crate::context::Context;
 use crate::zones;
 
@@ -22,13 +23,12 @@ pub fn finding(context: &Context, effect: &Effect) -> Finding {
 
 /// A move of such a folder, or a link in its place. Either may take away the programs that could undo it.
 pub fn check_displaced(context: &Context, effect: &Effect) -> Option<Finding> {
-    let path = effect.path().filter(|_| effect.certain)?;
+    let place = context.zones.home_or_system_of(effect).filter(|_| effect.certain)?;
     let verb = match effect.action {
-        Action::Move if context.zones.is_home_or_system(path) => "move",
+        Action::Move => "move",
         // A recording does not tell a link that replaces a folder from one that is made inside it.
-        Action::Link if zones::is_system_folder(path) && !details::is_recording() => "replace",
+        Action::Link if zones::is_system_folder(&effect.target.resolved) && !details::is_recording() => "replace",
         _ => return None,
     };
-    let message = format!("This would {verb} {}. Leave it in its place.", context.zones.describe(path));
-    Some(RULE.finding(path, message).at(Level::Ask))
+    Some(RULE.finding(with_host(effect), format!("This would {verb} {place}. Leave it in its place.")).at(Level::Ask))
 }

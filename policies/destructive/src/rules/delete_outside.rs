@@ -1,4 +1,4 @@
-use hookrein_sdk::{Action, CoverageState, Effect, Explanation, Finding, Level, Rule, paths, places, undo};
+use hookrein_sdk::{Action, CoverageState, Effect, Explanation, Finding, Level, Rule, paths, undo};
 
 use super::with_host;
 use crate::context::Context;
@@ -10,7 +10,8 @@ pub const RULE: Rule =
 
 pub const EXPLANATION: Explanation = Explanation {
     catches: "Deleting or emptying a file outside the project, and deleting a folder on another machine. Also \
-        replacing a start-up file such as ~/.bashrc, or a document in the home from a shell line. Temporary folders, \
+        replacing a start-up file such as ~/.bashrc, or a document in the home from a shell line, and deleting or \
+        replacing a database, a key or a login file on another machine. Temporary folders, \
         caches, what the agent made, the committed files of other repositories, and a tool's saved markers, locks and \
         logs may go, and so may a folder on another machine that this session has already deleted and made again.",
     why: "No commit holds these files, and they are seldom part of the task.",
@@ -53,22 +54,22 @@ pub fn finding(effect: &Effect) -> Finding {
     RULE.finding(path, message)
 }
 
-/// A deletion on another machine.
-pub fn check_remote(context: &Context, effect: &Effect) -> Option<Finding> {
-    let path = &effect.target.resolved;
-    // The home's `~` is no editor's backup.
-    let is_scratch = places::is_scratch(path, None) || (path != "~" && places::is_output(paths::name(path)));
-    if !effect.tree
-        || path.is_empty()
-        || is_scratch
-        || effect.has_only()
-        || context.remote_folders.include(context.call, effect)
-    {
-        return None;
-    }
-    let (what, tree) = (if effect.certain && !effect.is_mirror() { "" } else { "files in " }, with_host(effect));
-    Some(RULE.finding(
-        &tree,
-        format!("This would delete {what}{tree}, on another machine, where no copy is kept. Rename it there instead."),
-    ))
+pub fn remote_deletion(effect: &Effect) -> Finding {
+    let is_whole = effect.certain && !effect.is_mirror() && !effect.has_only();
+    let (what, target) = (if is_whole { "" } else { "files in " }, with_host(effect));
+    RULE.finding(
+        &target,
+        format!(
+            "This would delete {what}{target}, on another machine, where no copy is kept. Rename it there instead."
+        ),
+    )
+}
+
+pub fn remote_replacement(effect: &Effect) -> Finding {
+    let file = with_host(effect);
+    let message = format!(
+        "This would replace {file} if it exists, on another machine, where no copy is kept. Add to it, or write a new \
+         file beside it."
+    );
+    RULE.finding(&file, message)
 }

@@ -8,7 +8,7 @@ pub const RULE: Rule = Rule::ask("kill-by-name", "Ending processes by a name tha
 
 pub const EXPLANATION: Explanation = Explanation {
     catches: "Ending every process of a runtime, a shell or a common application, as `pkill node` and `killall python3` \
-        do; also `kill -1`, `tmux kill-server` and stopping all containers. A process id, a port, or a pattern that \
+        do; also `kill -1`, `tmux kill-server`, `pm2 kill` and stopping all containers. A process id, a port, or a pattern that \
         names one script passes.",
     why: "The person's editor, their other jobs and the agent itself may run under the same name.",
     instead: "End the process by its id, or by a pattern that only it has, such as `pkill -f 'node server.js'`.",
