@@ -46,7 +46,15 @@ pub fn judge_write(context: &Context, effect: &Effect) -> Option<Finding> {
 
 /// No deployment brings such a file back.
 fn is_only_copy(path: &str) -> bool {
-    places::is_database(path) || places::is_secret_file(path, None) || zones::is_login_file(path)
+    places::is_database(path) || places::is_secret_file(path, None) || (zones::is_login_file(path) && is_setting(path))
+}
+
+/// It lies in `/etc`, or among the hidden entries of a home. A `.zshrc` elsewhere is a sample or a fixture.
+fn is_setting(path: &str) -> bool {
+    match path.split('/').collect::<Vec<_>>()[..] {
+        ["~", entry, ..] | ["", "root", entry, ..] | ["", "home" | "Users", _, entry, ..] => entry.starts_with('.'),
+        _ => paths::within(path, "/etc"),
+    }
 }
 
 fn is_throwaway(context: &Context, effect: &Effect) -> bool {
