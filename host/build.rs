@@ -37,7 +37,10 @@ fn main() -> Result<(), Box<dyn Error>> {
     let generated = [
         ("builtins.rs", builtins()?),
         ("rust_sdk.rs", rust_sdk(&shared.join("sdk/rust"))?),
-        ("sdk_modules.rs", module("paths", "sdk/rust/src/paths.rs") + &module("places", "sdk/rust/src/places.rs")),
+        (
+            "sdk_modules.rs",
+            ["names", "paths", "places"].map(|name| module(name, &format!("sdk/rust/src/{name}.rs"))).concat(),
+        ),
         ("lock_module.rs", module("lock", "policies/prereg/src/lock/mod.rs")),
         ("bindings.rs", bindings),
     ];

@@ -13,7 +13,7 @@ pub mod text;
 pub mod tokens;
 mod vocabulary;
 
-// `paths` and `places` are the SDK's own files, so that the host and the policies agree on paths and on what lies where.
+// `names`, `paths` and `places` are the SDK's own files, so that the host and the policies read these alike.
 include!(concat!(env!("OUT_DIR"), "/sdk_modules.rs"));
 
 pub(crate) use vocabulary::vocabulary;

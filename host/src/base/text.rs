@@ -2,8 +2,6 @@
 
 use std::borrow::Cow;
 
-use heck::ToSnakeCase;
-
 /// Whether a character could steer a terminal or reorder a line.
 pub fn steers(c: char) -> bool {
     (c.is_control() && !matches!(c, '\n' | '\t')) || matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
@@ -46,11 +44,6 @@ pub(crate) fn decode_wide(bytes: &[u8]) -> String {
 /// Some editors start a file with a byte-order mark, which is no part of its text.
 pub fn without_bom(text: &str) -> &str {
     text.strip_prefix('\u{feff}').unwrap_or(text)
-}
-
-/// The words of a name in `snake_case`, `kebab-case` or `camelCase`, in lower case.
-pub(crate) fn words_of(name: &str) -> Vec<String> {
-    name.to_snake_case().split_terminator('_').map(String::from).collect()
 }
 
 /// "1 call", "2 calls".

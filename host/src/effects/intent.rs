@@ -68,31 +68,20 @@ const READ_ENDINGS: &[&str] = &[
 /// To write to one of these changes who or what has access.
 #[rustfmt::skip]
 const ACCESS_NOUNS: &[&str] = &[
-    "access", "acl", "admin", "collaborator", "credential", "firewall", "forwarding", "hook", "iam", "invitation", "invite",
-    "key",
-    "member", "membership", "mfa", "owner", "ownership", "password", "permission", "policy", "privacy", "protection",
-    "recovery", "role", "rolebinding", "clusterrolebinding", "secret", "security", "sharing", "subscription", "token",
-    "user", "visibility", "webhook", "authentication", "lock", "door", "factor", "2fa", "allowlist", "whitelist",
+    "access", "acl", "admin", "collaborator", "credential", "firewall", "forwarding", "hook", "iam", "invitation",
+    "invite", "key", "member", "membership", "mfa", "owner", "ownership", "password", "permission", "policy", "privacy",
+    "protection", "recovery", "role", "rolebinding", "clusterrolebinding", "secret", "security", "sharing",
+    "subscription", "token", "user", "visibility", "webhook", "authentication", "lock", "door", "factor", "2fa",
+    "allowlist", "whitelist",
 ];
 
 /// To reset one of these is to empty it.
 const DATA_NOUNS: &[&str] = &["database", "db", "schema", "table", "collection", "data", "branch"];
 
+#[rustfmt::skip]
 const MONEY_NOUNS: &[&str] = &[
-    "payment",
-    "payout",
-    "payee",
-    "money",
-    "fund",
-    "transaction",
-    "credit",
-    "wallet",
-    "bill",
-    "refund",
-    "charge",
-    "withdrawal",
-    "deposit",
-    "purchase",
+    "payment", "payout", "payee", "money", "fund", "transaction", "credit", "wallet", "bill", "refund", "charge",
+    "withdrawal", "deposit", "purchase",
 ];
 
 /// Nothing of lasting worth goes with one of these, or it is soon made again.

@@ -1,7 +1,7 @@
 //! The purpose of a request that a command sends to a service: `gh pr comment`, `aws s3api put-bucket-acl`.
 
 use super::intent::{Intent, Purpose};
-use crate::base::text::words_of;
+use crate::base::names;
 use crate::model::{Action, Command, TargetKind, attribute};
 use crate::shell::Analysis;
 
@@ -28,15 +28,15 @@ fn purpose_of(command: &Command) -> Purpose {
     let args = || command.argv.iter().skip(1).map(String::as_str);
     let is_word = |arg: &&str| arg.bytes().all(|byte| byte.is_ascii_lowercase() || matches!(byte, b'-' | b'0'..=b'9'));
     let subcommand = args().take_while(|arg| !arg.starts_with('-')).take_while(is_word).take(SUBCOMMAND_WORDS);
-    let mut words: Vec<String> = subcommand.flat_map(words_of).collect();
+    let mut words: Vec<String> = subcommand.flat_map(names::words).collect();
     // `gh api -X PUT repos/OWNER/NAME/collaborators/USER` names its object in a path.
     if words.first().is_some_and(|first| first == "api") {
         let path = args().find(|arg| arg.contains('/') && !arg.contains('=')).unwrap_or_default();
         let parts = path.split('/').skip(if path.trim_start_matches('/').starts_with("repos/") { 3 } else { 0 });
-        words = ["create"].into_iter().chain(parts.filter(|part| part.ends_with('s'))).flat_map(words_of).collect();
+        words = ["create"].into_iter().chain(parts.filter(|part| part.ends_with('s'))).flat_map(names::words).collect();
     }
     let options = args().filter(|arg| matches!(arg.split('=').next(), Some("--visibility" | "--acl" | "--role")));
-    let options: Vec<String> = options.flat_map(words_of).collect();
+    let options: Vec<String> = options.flat_map(names::words).collect();
     let purpose = Purpose::of(&words);
     // The table of programs has said that it writes.
     Purpose { intent: purpose.intent.max(Intent::Post), ..purpose }.touching(&words).touching(&options)

@@ -131,6 +131,11 @@ pub fn base_name(path: &str) -> &str {
     paths::name(path.trim_end_matches('/'))
 }
 
+/// The value of `--option=value`, and any other word whole.
+pub fn without_option(word: &str) -> &str {
+    word.strip_prefix("--").and_then(|option| option.split_once('=')).map_or(word, |(_, value)| value)
+}
+
 /// What `dirname` prints.
 pub fn folder_name(path: &str) -> &str {
     paths::parent(path.trim_end_matches('/')).unwrap_or(if path.starts_with('/') { "/" } else { "." })

@@ -19,8 +19,8 @@ pub fn judge_deletion(context: &Context, effect: &Effect) -> Option<Finding> {
         true => !effect.has_only() || effect.only_includes(FileClass::Ignored),
         false => is_only_copy(path),
     };
-    let may_go = is_output || is_old_logs || is_throwaway(context, effect);
-    (is_loss && !may_go).then(|| delete_outside::remote_deletion(effect))
+    (is_loss && !is_output && !is_old_logs && !is_throwaway(context, effect))
+        .then(|| delete_outside::remote_deletion(effect))
 }
 
 pub fn judge_write(context: &Context, effect: &Effect) -> Option<Finding> {

@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use crate::base::text::words_of;
+use crate::base::names;
 use crate::effects::intent::{self, Intent, Purpose};
 
 /// Arguments whose first word says what a tool with many uses does this time.
@@ -29,15 +29,15 @@ pub struct Tool {
 impl Tool {
     pub fn new((server, name): (&str, &str), input: &str) -> Self {
         let arguments = arguments_of(serde_json::from_str(input).unwrap_or_default());
-        let own = words_of(name);
-        let (purpose, words) = (Purpose::of(&own), [words_of(server), own.clone()].concat());
+        let own = names::words(name);
+        let (purpose, words) = (Purpose::of(&own), [names::words(server), own.clone()].concat());
         let mut tool = Self { server: server.into(), name: own.join("_"), purpose, words, arguments };
         tool.purpose = tool.purpose_by_arguments(own);
         tool
     }
 
     fn purpose_by_arguments(&self, mut words: Vec<String>) -> Purpose {
-        let operation = self.text(OPERATION_KEYS).map(words_of).unwrap_or_default();
+        let operation = self.text(OPERATION_KEYS).map(names::words).unwrap_or_default();
         let by_operation = operation.iter().find_map(|word| intent::of_verb(word));
         let is_general = matches!(self.purpose.verb.as_str(), "" | "manage" | "call" | "run" | "execute" | "invoke");
         let mut purpose = self.purpose.clone();
@@ -108,7 +108,7 @@ pub fn arguments_of(input: Value) -> Vec<(String, Value)> {
     let Value::Object(fields) = input else { return Vec::new() };
     let mut arguments = Vec::new();
     for (key, value) in fields {
-        let key = words_of(&key).concat();
+        let key = names::words(&key).concat();
         match key.as_str() {
             "params" | "parameters" | "arguments" | "args" | "input" | "request" if value.is_object() => {
                 arguments.extend(arguments_of(value));

@@ -2,7 +2,7 @@
 
 use super::evaluate::Evaluator;
 use super::object::{Given, Object};
-use crate::base::text::words_of;
+use crate::base::names;
 use crate::shell::value::{Value, among};
 
 const DESTROYING: &str = "delete terminate purge";
@@ -11,7 +11,7 @@ const SINGLE_RECORDS: &str = "delete-object delete-item";
 
 /// `delete-bucket` for `delete_bucket`, `deleteBucket` and `DeleteBucketCommand`.
 fn operation(method: &str) -> String {
-    words_of(method).join("-").trim_end_matches("-command").into()
+    names::words(method).join("-").trim_end_matches("-command").into()
 }
 
 /// The service that a chain such as `boto3.client(rds)` or `@aws-sdk/client-rds` leads to.

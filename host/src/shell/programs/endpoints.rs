@@ -1,7 +1,7 @@
 //! What an HTTP request destroys or exposes, by its method, its path and its body.
 
 use super::cloud::PASSING;
-use crate::base::text::words_of;
+use crate::base::names;
 use crate::model::{Action, TargetKind, attribute};
 use crate::shell::resource::{Connection, Location, Operation};
 use crate::shell::state::recorder::named;
@@ -134,7 +134,7 @@ fn mutations(text: &str) -> Vec<Mutation> {
 
 /// Whether a field such as `volumeDelete` or `delete_users` destroys something that lasts.
 fn destroys(field: &str) -> bool {
-    let words = words_of(field);
+    let words = names::words(field);
     let is_passing = |word: &String| among(word, PASSING) || among(word, "reaction comment cache draft");
     let other_verb = words.first().is_some_and(|first| among(first, "create update set add cancel enable disable"));
     words.iter().any(|word| among(word, DESTROYING)) && !other_verb && !words.iter().any(is_passing)

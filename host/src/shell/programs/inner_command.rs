@@ -5,7 +5,7 @@ use super::remote::run_remotely;
 use crate::shell::resource::Location;
 use crate::shell::state::scope::Machine;
 use crate::shell::table::{Run, table_name};
-use crate::shell::value::{Value, among};
+use crate::shell::value::{Value, among, without_option};
 
 /// Subcommands that run a command on another machine, as in `gcloud compute ssh` and `lxc exec`.
 pub const RUNNING_ELSEWHERE: &str = "ssh exec run-command send-command execute-command";
@@ -43,8 +43,7 @@ fn starts_with_program(line: &Value) -> bool {
 
 /// The word may be `--command=LINE`, or hold a JSON list of lines, as AWS's `commands=["LINE"]` does.
 fn script_in(word: &Value) -> Value {
-    let value =
-        word.text.strip_prefix("--").and_then(|option| option.split_once('=')).map_or(&*word.text, |(_, value)| value);
+    let value = without_option(&word.text);
     let list = value.find('[').zip(value.rfind(']')).and_then(|(start, end)| value.get(start..=end));
     let lines = list
         .filter(|_| !starts_with_program(&word.with(value)))

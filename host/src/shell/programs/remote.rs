@@ -163,6 +163,8 @@ fn copy(run: &mut Run, recursive: bool) {
         return;
     };
     let mirrors = run.args.options.iter().any(|flag| flag.name == "--del" || flag.name.starts_with("--delete"));
+    let remote = split_remote(&destination.text);
+    let local = remote.is_none();
     let keeps_existing = run.name == "rsync" && run.has("--ignore-existing -b --backup");
     let excluded = run.args.values("--exclude");
     let first = run.shell.recorder.effects.len();
@@ -170,7 +172,6 @@ fn copy(run: &mut Run, recursive: bool) {
         // rsync copies the entries of a folder that is written with a slash.
         let entries = run.name == "rsync" && source.text.ends_with('/');
         let name = split_remote(&source.text).map_or(source.clone(), |(_, path)| source.with(path));
-        let local = split_remote(&destination.text).is_none();
         let is_folder = run.shell.place(&source.text, Last::Followed).is_some_and(|place| place.node == Node::Folder);
         let into = !entries
             && local
@@ -189,8 +190,8 @@ fn copy(run: &mut Run, recursive: bool) {
             None if local => run.shell.transfer(source, &to, Transfer::Copy { recursive }),
             None => {
                 let content = run.read(source, recursive);
-                if let Some((host, path)) = split_remote(&destination.text).filter(|_| !keeps_existing) {
-                    put_file(run, source, &content, (host, path));
+                if let Some(place) = remote.filter(|_| !keeps_existing) {
+                    put_file(run, source, &content, place);
                 }
             }
         }
@@ -199,7 +200,7 @@ fn copy(run: &mut Run, recursive: bool) {
         }
     }
     run.shell.recorder.exclude(first, &excluded);
-    if let Some((host, path)) = split_remote(&destination.text) {
+    if let Some((host, path)) = remote {
         run.send(on_host(Action::Send, host), "");
         // Only the folders that are copied are mirrored.
         for source in sources.iter().filter(|_| mirrors) {

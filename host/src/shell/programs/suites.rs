@@ -2,7 +2,7 @@
 //!
 //! Tests are not read as programs. Their set-up is only searched for the calls that reset a schema.
 
-use super::destroy_in_application;
+use crate::model::Action;
 use crate::shell::table::Run;
 
 /// Where the runners of a language find the set-up that their tests share, and their settings.
@@ -48,8 +48,8 @@ const OWN_DATABASE: &[&str] = &[
 /// In a runner's settings, any of these variables is taken to be set for the tests.
 const DATABASE_VARIABLES: &[&str] = &["DATABASE_URL", "DB_URL", "DB_DATABASE", "DB_CONNECTION", "DB_HOST"];
 const ENV_FILES: &str = ".env.test .env.testing .env.test.local";
-/// Laravel's tests ask for a reset one by one. So many are looked at.
-const FEATURE_TESTS: usize = 16;
+/// So many are looked at of the files that the line names, and of Laravel's, which ask for a reset one by one.
+const TEST_FILES: usize = 16;
 
 /// A set-up may choose its database in ways that are not seen here, so only production is worth a stop.
 pub fn run_on_production(run: &mut Run, suite: &Suite) {
@@ -57,7 +57,7 @@ pub fn run_on_production(run: &mut Run, suite: &Suite) {
     if resets_application_database(run, suite, files) {
         let (location, connection) = run.application_database();
         if location.is_production(run.shell.environment) {
-            destroy_in_application(run, "database", &connection.database.unwrap_or_default());
+            run.affect(Action::Delete, &location, "database", &connection.database.unwrap_or_default());
         }
     }
 }
@@ -68,18 +68,17 @@ pub fn run_php(run: &mut Run) {
         return;
     }
     let folder = run.shell.logical("tests/Feature");
-    let features = run.shell.list_folder(&folder).unwrap_or_default().into_keys().take(FEATURE_TESTS);
+    let features = run.shell.list_folder(&folder).unwrap_or_default().into_keys().take(TEST_FILES);
     let files = PHP.set_up.split(' ').map(str::to_owned).chain(features.map(|name| format!("tests/Feature/{name}")));
-    if resets_application_database(run, &PHP, files.collect())
-        && let Some(database) = run.application_database().1.database
-    {
-        destroy_in_application(run, "database", &database);
+    if resets_application_database(run, &PHP, files.collect()) {
+        let (location, connection) = run.application_database();
+        connection.database.iter().for_each(|name| run.affect(Action::Delete, &location, "database", name));
     }
 }
 
 fn resets_application_database(run: &mut Run, suite: &Suite, mut files: Vec<String>) -> bool {
     let named = run.args.operands.iter().filter_map(|word| word.known()?.split("::").next());
-    files.extend(named.take(FEATURE_TESTS).map(str::to_owned));
+    files.extend(named.take(TEST_FILES).map(str::to_owned));
     let set_up = code_of(run, files.iter().map(String::as_str));
     if !RESETS.iter().any(|reset| set_up.contains(reset)) {
         return false;

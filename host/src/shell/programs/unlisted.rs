@@ -5,7 +5,7 @@ use crate::model::Action;
 use crate::shell::resource::Location;
 use crate::shell::sql::{self, Dialect};
 use crate::shell::table::Run;
-use crate::shell::value::{Value, among};
+use crate::shell::value::{Value, among, without_option};
 
 const DESTROYING: &str = "delete destroy drop purge wipe truncate erase remove rm";
 /// These only restart or refresh other things.
@@ -47,8 +47,7 @@ pub fn run(run: &mut Run) {
     }
     let is_for_sql = parts.iter().any(|part| among(part, TAKING_SQL)) || run.name.contains("sql");
     for statement in run.words.iter().filter(|word| is_for_sql && word.text.contains(' ')) {
-        let text = statement.text.strip_prefix("--").and_then(|option| option.split_once('='));
-        let text = text.map_or(statement.text.as_str(), |(_, value)| value);
+        let text = without_option(&statement.text);
         // Prose may start with "delete" too.
         let script = sql::read(text, Dialect::Unknown);
         if !script.unread && !script.guessed {

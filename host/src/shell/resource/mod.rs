@@ -102,8 +102,16 @@ impl Location {
     }
 
     pub fn is_production(&self, environment: &Environment) -> bool {
-        self.effect(Action::Read, "database", "", environment).attribute(attribute::CLASS)
-            == Some(Class::Production.as_str())
+        self.class(&self.shown(), "database", "", environment) == Class::Production
+    }
+
+    fn shown(&self) -> String {
+        shown(&self.all_parts().collect::<Vec<_>>().join("/"))
+    }
+
+    fn class(&self, location: &str, kind: &str, name: &str, environment: &Environment) -> Class {
+        class::configured(&environment.targets, self, location, &shown(name))
+            .unwrap_or_else(|| class::by_names(self, kind, name))
     }
 
     fn all_parts(&self) -> impl Iterator<Item = &str> {
@@ -112,11 +120,10 @@ impl Location {
 
     /// An effect on the resource of this type and name here.
     pub fn effect(&self, action: Action, kind: &str, name: &str, environment: &Environment) -> Effect {
-        let location = shown(&self.all_parts().collect::<Vec<_>>().join("/"));
+        let location = self.shown();
         let written = shown(name);
         let resolved = if location.is_empty() { written.clone() } else { format!("{written} at {location}") };
-        let class = class::configured(&environment.targets, self, &location, &written);
-        let class = class.unwrap_or_else(|| class::by_names(self, kind, name));
+        let class = self.class(&location, kind, name, environment);
         let target = Target { kind: TargetKind::Resource, written, resolved, host: self.host.clone() };
         let mut effect = Effect::new(action, target).with(attribute::TYPE, kind);
         effect.certain = is_known(name) && self.all_parts().all(is_known);

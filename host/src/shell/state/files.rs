@@ -218,7 +218,9 @@ impl Shell<'_> {
         // A file that is chosen by its age or its size may stay.
         let conditional = self.control.conditional;
         self.control.conditional |= self.selected(&path.text).is_some_and(|(_, selection)| selection.is_filtered());
-        if let Some(effect) = self.emptied_volume(&path.text).filter(|_| action == Action::Delete) {
+        if action == Action::Delete
+            && let Some(effect) = self.emptied_volume(&path.text)
+        {
             self.recorder.add(effect, &[]);
         }
         for place in self.places(&path.text, last) {
