@@ -231,7 +231,7 @@ fn review(run: &mut Run) {
 fn exec(run: &mut Run) {
     let (pod, argv) = (run.args.word(0).to_owned(), run.args.rest(run.args.dashes.unwrap_or(1).max(1)));
     let location = location(run, None).within(&pod);
-    run_on(run, Machine::Remote(pod), location, &argv);
+    run_on(run, Machine::RunningContainer(pod), location, &argv);
 }
 
 /// A new pod, whose own files vanish with it.

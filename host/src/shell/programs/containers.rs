@@ -239,7 +239,7 @@ fn exec(run: &mut Run) {
     let throwaway = outside.is_here() && is_throwaway(&name);
     let argv: Vec<_> = run.args.value("--entrypoint").into_iter().chain(run.args.rest(1)).collect();
     let argv = argv.get(usize::from(argv.first().is_some_and(|word| word.text == "--"))..).unwrap_or_default();
-    run_on(run, Machine::Remote(name.clone()), outside.within(&name).throwaway_if(throwaway), argv);
+    run_on(run, Machine::RunningContainer(name.clone()), outside.within(&name).throwaway_if(throwaway), argv);
 }
 
 /// Whether the operands are all containers, as `--all` and `$(docker ps -aq)` make them.

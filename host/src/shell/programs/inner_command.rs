@@ -9,6 +9,8 @@ use crate::shell::value::{Value, among, without_option};
 
 /// Subcommands that run a command on another machine, as in `gcloud compute ssh` and `lxc exec`.
 pub const RUNNING_ELSEWHERE: &str = "ssh exec run-command send-command execute-command";
+/// Those of them that enter a container.
+const ENTERING_CONTAINERS: &str = "exec execute-command";
 /// Options that take a line, as in `nodemon --exec`.
 const RUNNING_HERE: &str = "--exec --run --cmd --command";
 /// These follow such a subcommand, and name no machine.
@@ -27,12 +29,14 @@ pub fn walk(run: &mut Run, location: &Location) {
     };
     let is_name =
         |word: &&Value| !word.text.starts_with('-') && !word.text.contains(' ') && !among(&word.text, NO_MACHINES);
-    let machine = after_verb.first().filter(is_name).map_or(run.name, |word| &word.text).to_owned();
-    let location = if location.is_here() { Location::elsewhere() } else { location.clone() }.within(&machine);
+    let name = after_verb.first().filter(is_name).map_or(run.name, |word| &word.text).to_owned();
+    let location = if location.is_here() { Location::elsewhere() } else { location.clone() }.within(&name);
+    let is_container = own.iter().any(|word| among(&word.text, ENTERING_CONTAINERS));
+    let machine = if is_container { Machine::RunningContainer(name) } else { Machine::Remote(name) };
     let quoted = || after_verb.iter().filter(|word| word.text.contains(' ')).map(script_in).find(starts_with_program);
     match argv {
         Some([script]) => run_remotely(run, machine, location, script),
-        Some(argv) => run_on(run, Machine::Remote(machine), location, argv),
+        Some(argv) => run_on(run, machine, location, argv),
         None => quoted().iter().for_each(|script| run_remotely(run, machine.clone(), location.clone(), script)),
     }
 }

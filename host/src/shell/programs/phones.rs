@@ -3,6 +3,7 @@
 use super::remote::run_remotely;
 use crate::model::Action;
 use crate::shell::resource::Location;
+use crate::shell::state::scope::Machine;
 use crate::shell::table::{Program, Run, program};
 use crate::shell::value::{Value, among};
 
@@ -41,7 +42,9 @@ fn shell(run: &mut Run) {
         _ => line.clone(),
     };
     match device(run) {
-        Some(device) => run_remotely(run, device.clone(), Location::elsewhere().within(&device), &script),
+        Some(device) => {
+            run_remotely(run, Machine::Remote(device.clone()), Location::elsewhere().within(&device), &script)
+        }
         None => run.unknown(),
     }
 }

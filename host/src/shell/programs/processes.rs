@@ -44,7 +44,7 @@ fn is_broad(pattern: &str) -> bool {
 
 /// The processes of a container are all the project's own.
 pub fn end_all(run: &mut Run, name: &str) {
-    if run.shell.scope.machine.host().is_none() || run.shell.control.wrappers.iter().any(|wrapper| wrapper == "ssh") {
+    if !run.shell.scope.machine.is_container() {
         run.operate(Operation::Kill, &run.here(), "process", name, &[]);
     }
 }

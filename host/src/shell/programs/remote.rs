@@ -121,7 +121,7 @@ fn ssh(run: &mut Run) {
     // Through a tunnel or a forwarded port, even `localhost` is another machine.
     let location =
         if is_local_host(&host) { Location::elsewhere().within(&host) } else { Location::on(&run.resolve(&host)) };
-    run_remotely(run, host, location, &script);
+    run_remotely(run, Machine::Remote(host), location, &script);
 }
 
 /// Its `file` module deletes as `rm` does, and its `command`, `shell` and `raw` modules take a line.
@@ -135,13 +135,13 @@ fn ansible(run: &mut Run) {
         (Some("file"), Some(path)) if setting("state") == Some("absent") => arguments.with(format!("rm -r {path}")),
         _ => return run.unknown(),
     };
-    run_remotely(run, hosts.clone(), Location::elsewhere().within(&hosts), &script);
+    run_remotely(run, Machine::Remote(hosts.clone()), Location::elsewhere().within(&hosts), &script);
 }
 
-pub fn run_remotely(run: &mut Run, host: String, location: Location, script: &Value) {
+pub fn run_remotely(run: &mut Run, machine: Machine, location: Location, script: &Value) {
     let outer = run.shell.choices.machine.replace(location);
     let completion = run.start(|shell| {
-        shell.move_to(Machine::Remote(host), "~");
+        shell.move_to(machine, "~");
         shell.child_shell(script, &[])
     });
     run.shell.choices.machine = outer;

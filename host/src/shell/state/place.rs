@@ -148,7 +148,8 @@ impl Shell<'_> {
     fn known_place(&mut self, written: &str, absolute: &str, last: Last) -> Option<Place> {
         let local = match &*self.scope.machine {
             Machine::Local => absolute.to_owned(),
-            Machine::Remote(host) => match self.shared_with_subsystem(host, absolute) {
+            Machine::Remote(host) | Machine::RunningContainer(host) => match self.shared_with_subsystem(host, absolute)
+            {
                 Some(local) => local,
                 None => return Some(remote(host, &self.spelled(written), absolute)),
             },

@@ -61,6 +61,8 @@ pub enum Machine {
     #[default]
     Local,
     Remote(String),
+    /// A container that was running before, and whose files outlast the command.
+    RunningContainer(String),
     /// A container whose files vanish with it, but for its mounts: each a folder inside and the local one behind it.
     Container {
         name: String,
@@ -74,8 +76,12 @@ impl Machine {
     pub fn host(&self) -> Option<&str> {
         match self {
             Self::Local => None,
-            Self::Remote(name) | Self::Container { name, .. } => Some(name),
+            Self::Remote(name) | Self::RunningContainer(name) | Self::Container { name, .. } => Some(name),
         }
+    }
+
+    pub fn is_container(&self) -> bool {
+        matches!(self, Self::RunningContainer(_) | Self::Container { .. })
     }
 }
 
