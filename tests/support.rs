@@ -22,9 +22,12 @@ pub fn checkout(path: &str) -> PathBuf {
 
 /// Not the system's temp folder, where deleting things is rightly let through.
 fn scratch_folder() -> PathBuf {
-    let resolved = Path::new(env!("CARGO_TARGET_TMPDIR")).canonicalize().unwrap();
-    // As a client on Windows spells it.
-    resolved.to_str().unwrap().trim_start_matches(r"\\?\").into()
+    resolved(Path::new(env!("CARGO_TARGET_TMPDIR")))
+}
+
+/// As a client spells it, on Windows too.
+fn resolved(folder: &Path) -> PathBuf {
+    folder.canonicalize().unwrap().to_str().unwrap().trim_start_matches(r"\\?\").into()
 }
 
 #[cfg(unix)]
@@ -69,8 +72,17 @@ impl Sandbox {
         sharing()
     }
 
+    /// For a test that the names of the folders above the checkout would sway.
+    pub fn outside_the_checkout() -> Self {
+        Self { cache: Self::new().cache, ..Self::within(&resolved(&std::env::temp_dir())) }
+    }
+
     pub fn with_own_cache() -> Self {
-        let folder = tempfile::tempdir_in(scratch_folder()).unwrap();
+        Self::within(&scratch_folder())
+    }
+
+    fn within(parent: &Path) -> Self {
+        let folder = tempfile::tempdir_in(parent).unwrap();
         let home = folder.path().to_owned();
         let root = home.join("project");
         fs::create_dir(&root).unwrap();

@@ -202,13 +202,13 @@ fn git_may_not_take_away_a_registration_or_a_lock_that_is_not_committed() {
 
 #[test]
 fn protect_is_not_loaded_for_a_write_that_is_far_from_the_guard() {
-    let sandbox = Sandbox::new();
+    // The checkout often lies in a folder named `hookrein`.
+    let sandbox = Sandbox::outside_the_checkout();
     let is_asked = |line: &str| {
         sandbox.bash(line);
         sandbox.log().last().unwrap()["timings"].to_string().contains("protect")
     };
-    // Not a path in the sandbox, which lies in the checkout, and so often in a folder named `hookrein`.
-    assert!(!is_asked("echo 1 > /srv/site/notes.txt"));
+    assert!(!is_asked("echo 1 > notes.txt"));
     for line in ["echo 1 > .claude/settings.json", "echo 1 > $X/a", "echo HOOKREIN_LOG= > a", "tar xf a.tar -C ~"] {
         assert!(is_asked(line), "{line}");
     }
