@@ -7,7 +7,7 @@ use super::library::{self, Function};
 use super::methods::LISTED_SUFFIX;
 use super::object::{Argument, Given, Kind, Object, from_all};
 use super::outside::VARIABLES;
-use super::{database, syntax};
+use super::{database, services, syntax};
 use crate::model::{Action, Effect, Target, TargetKind};
 use crate::shell::state::files::{Write, on_host};
 use crate::shell::value::{NUMBER, UNKNOWN, Value, among, base_name, folder_name, merge};
@@ -129,10 +129,11 @@ impl Evaluator<'_, '_, '_> {
             _ => "…".into(),
         };
         let mut result = callee.onward(format!("{name}({inside})"));
-        let passed = || given.0.iter().find_map(|(_, argument)| argument.database.clone());
-        result.database = database::connected_by(name, &given).or(result.database).or_else(passed);
-        if result.database.is_some() && name.ends_with(".connect") {
-            self.configured_database.clone_from(&result.database);
+        let passed = || given.0.iter().find_map(|(_, argument)| argument.address.clone());
+        result.address = database::connected_by(name, &given).or(result.address).or_else(passed);
+        result.address = result.address.or_else(|| services::connected_by(name, &given));
+        if result.address.is_some() && name.ends_with(".connect") {
+            self.configured_database.clone_from(&result.address);
         }
         self.call_back(name, &given, &result);
         merge(&mut result.value.flow, &self.not_known(given).value.flow);

@@ -41,7 +41,7 @@ impl Evaluator<'_, '_, '_> {
             holders.filter_map(|step| step.split_once('(')?.1.strip_suffix(')')).filter(|name| !among(name, " …"));
         let mut argv: Vec<_> =
             ["aws", service, &operation].into_iter().chain(holders).chain(names).map(Value::new).collect();
-        argv.extend(object.database.iter().flat_map(|url| [Value::new("--endpoint-url"), Value::clone(url)]));
+        argv.extend(object.address.iter().flat_map(|url| [Value::new("--endpoint-url"), Value::clone(url)]));
         self.run.act_as(&argv);
     }
 }

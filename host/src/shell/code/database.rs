@@ -86,8 +86,8 @@ impl Evaluator<'_, '_, '_> {
 
     /// None for the application's own, which is also what a URL that is wholly unknown most likely names.
     fn database_of(&mut self, object: &Object, given: &Given) -> Option<Rc<Value>> {
-        let passed = || given.0.iter().find_map(|(_, argument)| argument.database.clone());
-        let database = object.database.clone().or_else(passed).or_else(|| self.configured_database.clone());
+        let passed = || given.0.iter().find_map(|(_, argument)| argument.address.clone());
+        let database = object.address.clone().or_else(passed).or_else(|| self.configured_database.clone());
         database.filter(|url| !is_blank(&self.run.resolve(&url.text)))
     }
 
@@ -95,6 +95,8 @@ impl Evaluator<'_, '_, '_> {
     pub fn use_database(&mut self, object: &Object, method: &str, given: &Given, next: &str) {
         if let Kind::Name(chain) = &object.kind {
             self.use_cloud(object, chain, method, given);
+            self.use_service(object, chain, method, given);
+            self.use_ssh(chain, method, given);
         }
         let sql = given.at(0).text;
         let starts_with =
@@ -135,8 +137,7 @@ impl Evaluator<'_, '_, '_> {
                 Loss::Table(first().or_else(table)?)
             }
             "drop"
-                if chain.ends_with("__table__")
-                    || (given.0.is_empty() && (javascript || object.database.is_some())) =>
+                if chain.ends_with("__table__") || (given.0.is_empty() && (javascript || object.address.is_some())) =>
             {
                 Loss::Table(table()?)
             }

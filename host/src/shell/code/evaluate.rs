@@ -46,7 +46,7 @@ pub struct Evaluator<'e, 'r, 'a> {
     pub unknown: Option<Vec<Value>>,
     /// A file is changed whose path is not known, so any string may have a part in it.
     pub vague: bool,
-    /// Where a socket was last connected to.
+    /// Where a socket or an SSH client was last connected to.
     pub last_host: String,
     /// A limit was passed, and part of the code was not walked.
     pub is_cut: bool,
@@ -312,7 +312,7 @@ impl<'e, 'r, 'a> Evaluator<'e, 'r, 'a> {
                 self.member(object, &index.value.text)
             }
             // As `database[name]` is a collection, whichever that is.
-            (Kind::Name(name), _) if object.database.is_some() => object.onward(format!("{name}.collection(any)")),
+            (Kind::Name(name), _) if object.address.is_some() => object.onward(format!("{name}.collection(any)")),
             // Any item may be meant, but not any function of a table of commands.
             (Kind::Items(items), _) if !items.is_empty() && items.iter().all(|(key, _)| key.is_none()) => {
                 Object::either(items.iter().map(|(_, item)| item.clone()))

@@ -27,7 +27,7 @@ impl Object {
             _ => &self.value.text,
         };
         let last = text.rsplit('.').next().unwrap_or_default();
-        let is_word = !last.is_empty() && last.chars().all(|c| c.is_alphanumeric() || c == '_');
+        let is_word = !last.is_empty() && last.chars().all(|c| c.is_alphanumeric() || "_-/".contains(c));
         if is_word { last.into() } else { "…".into() }
     }
 }

@@ -16,6 +16,7 @@ mod library;
 mod methods;
 mod object;
 mod outside;
+mod services;
 mod syntax;
 
 use self::evaluate::Evaluator;

@@ -58,8 +58,8 @@ pub struct Closure {
 pub struct Object {
     pub kind: Kind,
     pub value: Value,
-    /// The URL or the file of the database that it came from.
-    pub database: Option<Rc<Value>>,
+    /// The URL or the file of the database or the service that it came from.
+    pub address: Option<Rc<Value>>,
     nesting: u8,
     /// Bytes that visiting all of it would touch, beyond its own value.
     inner_size: usize,
@@ -75,7 +75,7 @@ pub type Argument = (Option<String>, Object);
 
 impl Object {
     pub fn new(kind: Kind, value: Value) -> Self {
-        Self { kind, value, database: None, nesting: 0, inner_size: 0 }
+        Self { kind, value, address: None, nesting: 0, inner_size: 0 }
     }
 
     pub fn of(kind: Kind) -> Self {
@@ -105,7 +105,7 @@ impl Object {
 
     /// Something unknown from the same sources.
     pub fn unknown(&self) -> Self {
-        Self { database: self.database.clone(), ..Self::data(self.value.with(UNKNOWN)) }
+        Self { address: self.address.clone(), ..Self::data(self.value.with(UNKNOWN)) }
     }
 
     fn holding<'o>(kind: Kind, members: impl Iterator<Item = &'o Self>) -> Self {
@@ -114,7 +114,7 @@ impl Object {
             merge(&mut whole.value.flow, &member.value.flow);
             whole.nesting = whole.nesting.max(member.nesting + 1);
             whole.inner_size = whole.inner_size.saturating_add(member.size());
-            whole.database = whole.database.or_else(|| member.database.clone());
+            whole.address = whole.address.or_else(|| member.address.clone());
         }
         if whole.nesting > NESTING { whole.unknown() } else { whole }
     }

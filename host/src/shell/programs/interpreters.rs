@@ -11,7 +11,7 @@ pub const NODE_OPTIONS: &str = "-e --eval -p --print -r --require --import --loa
 
 pub const PROGRAMS: &[Program] = &[
     program("python pypy py ipython").valued("-W -X").options_first().custom(python),
-    program("node nodejs tsx ts-node").valued(NODE_OPTIONS).options_first().custom(node),
+    program("node nodejs tsx ts-node zx").valued(NODE_OPTIONS).options_first().custom(node),
     program("perl").valued("-e -E -I").joined("-i -M -m -F -C -x").custom(perl),
     program("ruby").valued("-e -I -r").joined("-i -F -W -x").custom(perl),
     program("php").valued("-r -d -c -f -S -t").options_first().custom(php),

@@ -72,7 +72,7 @@ fn parts_of(word: &str) -> impl Iterator<Item = &str> {
 }
 
 /// The type of resource, if one word is a verb that destroys and the other a store of data.
-fn destroyed_kind<'w>(pair: &[&'w str]) -> Option<&'w str> {
+pub fn destroyed_kind<'w>(pair: &[&'w str]) -> Option<&'w str> {
     let [first, second] = *pair else { return None };
     [(first, second), (second, first)].into_iter().find_map(|(verb, noun)| match noun.trim_end_matches('s') {
         // To remove one migration is only to take back a file.

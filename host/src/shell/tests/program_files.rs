@@ -216,6 +216,52 @@ fn a_file_is_parsed_once_for_each_text() {
 }
 
 #[test]
+fn a_services_client_destroys_the_store_that_its_method_names() {
+    check(
+        "python",
+        "job.py",
+        "
+        from google.cloud import bigquery⏎bigquery.Client().delete_table('shop.orders') ==> delete table shop.orders (unknown)
+        from google.cloud import storage⏎storage.Client().get_bucket('shop-media').delete(force=True) ==> delete bucket shop-media (unknown)
+        from google.cloud import storage⏎storage.Client().bucket('media').blob('a').delete() ==>
+        from azure.mgmt.resource import ResourceManagementClient as C⏎C(1, 2).resource_groups.begin_delete('shop') ==> delete resource group shop (unknown)
+        import opensearchpy⏎opensearchpy.OpenSearch('https://find.prod.example.net').indices.delete(index='orders') ==> delete index orders (production)
+        import opensearchpy⏎opensearchpy.OpenSearch(hosts=['http://localhost:9200']).indices.delete(index='orders') ==> delete index orders (local)
+        import opensearchpy⏎opensearchpy.OpenSearch().delete(index='orders', id=1) ==>
+        import minio⏎minio.Minio('localhost:9000').delete_bucket('media') ==> delete bucket media (local)
+        import github⏎github.Github().get_repo(input()).delete() ==>
+        import pinecone⏎pinecone.Pinecone().Index('docs').delete(ids=['a']) ==>
+        from huggingface_hub import delete_repo⏎delete_repo(repo_id='me/model', token='hf_a') ==> delete repo me/model (unknown)
+        from kubernetes import client⏎client.CoreV1Api().delete_namespaced_pod('web', 'shop') ==>
+        from kubernetes import client⏎client.CoreV1Api().delete_namespace(input()) ==>
+        import docx⏎docx.Document().delete_table('a') ==>
+        ",
+    );
+    check(
+        "node",
+        "job.js",
+        "
+        import {Octokit} from '@octokit/rest'⏎await new Octokit().rest.repos.delete({owner: 'me', repo: 'shop'}) ==> delete repo shop (unknown)
+        import {Storage} from '@google-cloud/storage'⏎await new Storage().bucket('media').delete() ==> delete bucket media (unknown)
+        ",
+    );
+}
+
+#[test]
+fn a_line_for_an_ssh_library_runs_on_its_host() {
+    check(
+        "python",
+        "job.py",
+        "
+        import paramiko⏎c = paramiko.SSHClient()⏎c.connect('h', username='me')⏎c.exec_command('rm -r /srv/a') ==> delete h:/srv/a/**
+        from fabric import Connection⏎Connection(host='h').sudo('rm -r /srv/a') ==> delete h:/srv/a/**
+        from fabric import Connection⏎Connection('h').run('uptime') ==>
+        ",
+    );
+    check("zx", "job.mjs", "await $`rm -r a` ==> delete a/**");
+}
+
+#[test]
 fn amazons_sdks_do_what_its_command_line_does() {
     check(
         "python",
