@@ -35,7 +35,7 @@ const VERBS: &[(Intent, &[&str])] = &[
     (Intent::Change, &[
         "update", "change", "set", "put", "patch", "modify", "edit", "write", "replace", "rename", "move", "copy", "reset",
         "enable", "disable", "merge", "close", "apply", "deploy", "scale", "upgrade", "restore", "stop", "restart",
-        "manage", "configure", "upsert", "archive", "redirect",
+        "manage", "configure", "upsert", "archive", "redirect", "empty",
     ]),
     (Intent::Run, &["run", "execute", "exec", "eval", "evaluate", "call", "start", "launch", "invoke", "install"]),
     (Intent::Grant, &["grant", "invite", "share", "authorize", "authorise", "promote", "approve", "unlock", "revoke"]),
@@ -54,7 +54,7 @@ const VERBS: &[(Intent, &[&str])] = &[
 const VERBS_THAT_ARE_NOUNS: &[&str] = &[
     "mail", "email", "message", "comment", "post", "tweet", "order", "trade", "book", "label", "tag", "pin", "draft",
     "schedule", "store", "commit", "query", "view", "run", "call", "deploy", "archive", "type", "list", "check", "share",
-    "transfer", "charge", "refund", "open", "new", "set", "watch", "preview", "trash",
+    "transfer", "charge", "refund", "open", "new", "set", "watch", "preview", "trash", "empty",
 ];
 
 /// With no verb, a name that ends so only reads: `git_status`, `channel_history`.
@@ -75,8 +75,8 @@ const ACCESS_NOUNS: &[&str] = &[
     "allowlist", "whitelist",
 ];
 
-/// To reset one of these is to empty it.
-const DATA_NOUNS: &[&str] = &["database", "db", "schema", "table", "collection", "data", "branch"];
+/// To reset or to empty one of these loses what it holds.
+const DATA_NOUNS: &[&str] = &["database", "db", "schema", "table", "collection", "data", "branch", "bucket", "trash"];
 
 #[rustfmt::skip]
 const MONEY_NOUNS: &[&str] = &[
@@ -125,7 +125,7 @@ impl Purpose {
         let is_small = intent == Intent::Destroy && SMALL_NOUNS.contains(&object.as_str());
         let intent = match () {
             () if is_small => Intent::Change,
-            () if verb == "reset" && DATA_NOUNS.contains(&object.as_str()) => Intent::Destroy,
+            () if matches!(verb, "reset" | "empty") && DATA_NOUNS.contains(&object.as_str()) => Intent::Destroy,
             () => intent,
         };
         let purpose = Self { intent, verb: verb.into(), object };

@@ -37,6 +37,8 @@ fn a_tool_is_classed_by_its_name_and_its_arguments() {
         ("figma_delete_file", json!({}), "destroy"),
         ("deleteDBComment", json!({}), "change"),
         ("message-delete", json!({}), "destroy"),
+        ("drive_empty_trash", json!({}), "destroy"),
+        ("new_empty_table", json!({}), "post"),
         ("find_and_remove", json!({}), "destroy"),
         ("manage_bucket", json!({"action": "delete"}), "destroy"),
         ("manage_bucket", json!({"action": "list"}), "read"),

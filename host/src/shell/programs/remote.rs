@@ -72,10 +72,10 @@ pub const PROGRAMS: &[Program] = &[
         .options(&[("-in", Read), ("-key -inkey -signkey -CAkey", Credential), ("-out -keyout", Role::Write)])
         .custom(openssl),
     program("gpg gpg2 age")
-        .valued("-r --recipient -u --local-user --passphrase -i")
+        .valued("-r --recipient -u --local-user --passphrase --homedir -i")
         .options(&[("-o --output", Role::Write)])
         .unknown_with("--delete-keys --delete-key --send-keys")
-        .custom(delete_secret_keys)
+        .custom(use_secret_keys)
         .operands(&[Read])
         .operands_if(&[("-k -K --list-keys --list-secret-keys --export --recv-keys", &[Role::Text])]),
 ];
@@ -293,7 +293,11 @@ pub fn mail(run: &mut Run) {
     }
 }
 
-fn delete_secret_keys(run: &mut Run) {
+fn use_secret_keys(run: &mut Run) {
+    if run.has("--export-secret-keys --export-secret-key --export-secret-subkeys") {
+        let home = run.setting("--homedir", "GNUPGHOME").unwrap_or_else(|| run.shell.with_home("~/.gnupg"));
+        run.read(&Value::new(home).child("private-keys-v1.d"), true);
+    }
     if run.args.options.iter().any(|option| option.name.starts_with("--delete-secret")) {
         let location = run.here();
         run.affect(Action::Delete, &location, "secret key", &Value::join(&run.args.operands, " ").text);
