@@ -43,7 +43,7 @@ impl Evaluator<'_, '_, '_> {
                 Some(function) => self.apply_to_each(function, name, given),
                 None => {
                     let (chain, method) = name.rsplit_once('.').unwrap_or(("", name));
-                    self.use_database(&callee.onward(chain.into()), method, &given, "");
+                    self.use_client(&callee.onward(chain.into()), method, &given, "");
                     self.call_unknown(callee, name, given)
                 }
             },
@@ -91,7 +91,7 @@ impl Evaluator<'_, '_, '_> {
             _ if let Some(result) = self.computed_method(object, method, &given) => return result,
             _ => library::path_method(method).or_else(|| library::method(method)),
         };
-        self.use_database(object, method, &given, next);
+        self.use_client(object, method, &given, next);
         match (function, &object.kind) {
             (None | Some(Function::Pure), Kind::Name(name)) if !among(name, "os.environ process.env ENV") => {
                 self.call_unknown(object, &format!("{name}.{method}"), given)
@@ -108,6 +108,16 @@ impl Evaluator<'_, '_, '_> {
                 self.apply_to_each(function, method, given)
             }
         }
+    }
+
+    /// Records what a method of a library's client does on its server. `next` is the method that is called on its result.
+    fn use_client(&mut self, object: &Object, method: &str, given: &Given, next: &str) {
+        if let Kind::Name(chain) = &object.kind {
+            self.use_cloud(object, chain, method, given);
+            self.use_service(object, chain, method, given);
+            self.use_ssh(chain, method, given);
+        }
+        self.use_database(object, method, given, next);
     }
 
     fn send_to(&mut self, host: &str, arguments: &[Argument]) -> Object {
@@ -129,9 +139,10 @@ impl Evaluator<'_, '_, '_> {
             _ => "…".into(),
         };
         let mut result = callee.onward(format!("{name}({inside})"));
-        let passed = || given.0.iter().find_map(|(_, argument)| argument.address.clone());
-        result.address = database::connected_by(name, &given).or(result.address).or_else(passed);
-        result.address = result.address.or_else(|| services::connected_by(name, &given));
+        result.address = database::connected_by(name, &given)
+            .or(result.address)
+            .or_else(|| given.address())
+            .or_else(|| services::connected_by(name, &given));
         if result.address.is_some() && name.ends_with(".connect") {
             self.configured_database.clone_from(&result.address);
         }

@@ -86,18 +86,12 @@ impl Evaluator<'_, '_, '_> {
 
     /// None for the application's own, which is also what a URL that is wholly unknown most likely names.
     fn database_of(&mut self, object: &Object, given: &Given) -> Option<Rc<Value>> {
-        let passed = || given.0.iter().find_map(|(_, argument)| argument.address.clone());
-        let database = object.address.clone().or_else(passed).or_else(|| self.configured_database.clone());
+        let database = object.address.clone().or_else(|| given.address()).or_else(|| self.configured_database.clone());
         database.filter(|url| !is_blank(&self.run.resolve(&url.text)))
     }
 
     /// Records what a method does to a database. `next` is the method that is called on its result.
     pub fn use_database(&mut self, object: &Object, method: &str, given: &Given, next: &str) {
-        if let Kind::Name(chain) = &object.kind {
-            self.use_cloud(object, chain, method, given);
-            self.use_service(object, chain, method, given);
-            self.use_ssh(chain, method, given);
-        }
         let sql = given.at(0).text;
         let starts_with =
             |verbs| sql.split_whitespace().next().is_some_and(|verb| among(&verb.to_ascii_lowercase(), verbs));

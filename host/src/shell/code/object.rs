@@ -262,6 +262,11 @@ impl Given {
         all.find(|(key, _)| key.as_ref().is_some_and(|key| among(key, names))).map(|(_, object)| object)
     }
 
+    /// The address of the first argument that has one.
+    pub fn address(&self) -> Option<Rc<Value>> {
+        self.0.iter().find_map(|(_, argument)| argument.address.clone())
+    }
+
     /// Whether an option is given, and is not known to be off.
     pub fn is_on(&self, names: &str) -> bool {
         self.keyword(names).is_some_and(|option| option.truth() != Some(false))
